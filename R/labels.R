@@ -1,0 +1,68 @@
+model_names <- c(
+  lda = "LDA", logit = "Logistic regression", naive_bayes = "Naive Bayes",
+  random_forest = "Random forest", gradient_boosting = "Gradient boosting", tabnet = "TabNet",
+  mlp_sklearn = "MLP (scikit-learn)", mlp_ga = "MLP (genetic)", mlp_bayes = "MLP (Bayesian)",
+  cox_net = "Elastic-net Cox", survival_forest = "Survival forest",
+  average = "Average of leading models", size = "Lesion size", clinical = "Clinical model",
+  clinical_mlp = "Clinical MLP", clinical_radiomics = "Clinical plus radiomics"
+)
+
+feature_set_names <- c(lmax = "L-MAX", background = "L-BKG", ratio = "RATIO", none = "None")
+
+metric_names <- c(
+  auc = "AUC", auprc = "AUPRC", accuracy = "Accuracy", sensitivity = "Sensitivity",
+  specificity = "Specificity", slope = "Calibration slope", intercept = "Calibration intercept",
+  brier = "Brier score", c_index = "C-index", auc_t = "Time-dependent AUC"
+)
+
+look_up_label <- function(codes, labels) {
+  codes <- as.character(codes)
+  found <- unname(labels[codes])
+  found[is.na(found)] <- codes[is.na(found)]
+  found
+}
+
+#' Names for print
+#'
+#' Turn the codes in a results folder into the words that tables and figures show. All are
+#' vectorised, and return an unknown code as it is.
+#'
+#' @param model,voting,feature_set,endpoint,metric Values of the result columns of those names.
+#' @param results A results folder, from [read_results()].
+#' @return A character vector.
+#' @examples
+#' model_label(c("logit", "mlp_ga"), c("none", "soft"))
+#' @name result_labels
+#' @export
+model_label <- function(model, voting = "none") {
+  vote <- ifelse(voting == "none", "", paste0(", ", voting, " vote"))
+  paste0(look_up_label(model, model_names), vote, recycle0 = TRUE)
+}
+
+#' @rdname result_labels
+#' @export
+feature_set_label <- function(feature_set) look_up_label(feature_set, feature_set_names)
+
+#' @rdname result_labels
+#' @export
+metric_label <- function(metric) look_up_label(metric, metric_names)
+
+#' @rdname result_labels
+#' @export
+endpoint_label <- function(results, endpoint) {
+  endpoints <- results$run$endpoints
+  labels <- as.character(endpoints$label)[seq_along(endpoints$name)]
+  look_up_label(endpoint, stats::setNames(labels, endpoints$name))
+}
+
+# "RATIO, pruned", for rows with the KEY columns; empty for models without radiomics.
+features_label <- function(keys) {
+  label <- paste0(feature_set_label(keys$feature_set), ifelse(keys$reduced, ", pruned", ", full"))
+  ifelse(keys$feature_set == "none", "", label)
+}
+
+# "Random forest; RATIO, pruned".
+configuration_label <- function(keys) {
+  features <- features_label(keys)
+  paste0(model_label(keys$model, keys$voting), ifelse(nzchar(features), "; ", ""), features)
+}

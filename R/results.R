@@ -1,0 +1,102 @@
+key_columns <- c("protocol", "endpoint", "feature_set", "reduced", "model", "voting")
+
+# Users choose these values, so "007", "NA" and "true" must not become numbers, gaps or flags.
+text_columns <- c(
+  "cohort", "patient", "endpoint", "feature", "displaced_by", "variable", "level", "step",
+  "scanner", "kernel", "warnings", "parameter", "parameters", "range", "group"
+)
+
+#' Read a results folder
+#'
+#' Needs no Python. A file that the study had no use for is absent, and its element is `NULL`.
+#'
+#' @param path The folder that `crlmrad run` wrote.
+#' @return A list of class `crlmrad_results`: one data frame for each CSV file, named by its stem
+#'   (`performance`, `predictions`, `cox`, ...); `features`, a list of data frames by feature set;
+#'   `run`, the contents of `run.json`; and `path`.
+#' @export
+read_results <- function(path) {
+  record <- file.path(path, "run.json")
+  if (length(record) != 1 || !file.exists(record)) {
+    stop(
+      "`path` must be a results folder, but there is no run.json in '", toString(path),
+      "'. Give the folder that `crlmrad run --out` wrote.",
+      call. = FALSE
+    )
+  }
+  results <- read_result_files(path)
+  results$features <- read_result_files(file.path(path, "features"))
+  results$run <- jsonlite::read_json(record, simplifyVector = TRUE)
+  results$path <- normalizePath(path, winslash = "/")
+  structure(results, class = "crlmrad_results")
+}
+
+# Exact matching: without it, a missing `calibration` would yield `calibration_curve`.
+#' @export
+`$.crlmrad_results` <- function(x, name) {
+  .subset2(x, name)
+}
+
+result_stems <- c(
+  "cohort", "flow", "problems", "regions", "pruning", "stability", "search_space", "search",
+  "performance", "predictions", "selection", "comparison", "folds", "importance", "shap", "cox",
+  "calibration", "calibration_curve", "decision_curve", "survival_performance", "risk_groups",
+  "risk_group_members", "subgroups", "control", "shift", "published", "lmax", "ratio"
+)
+
+# Users keep files of their own in the folder, so only ours are read.
+read_result_files <- function(folder) {
+  files <- stats::setNames(file.path(folder, paste0(result_stems, ".csv")), result_stems)
+  Filter(nrow, lapply(files[file.exists(files)], read_result_csv))
+}
+
+read_result_csv <- function(file) {
+  frame <- utils::read.csv(
+    file,
+    colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
+  )
+  names(frame) <- unguard_cells(names(frame))
+  frame[] <- Map(function(cells, name) {
+    cells <- if (name %in% text_columns) cells else utils::type.convert(cells, as.is = TRUE)
+    if (is.character(cells)) unguard_cells(cells) else cells
+  }, frame, names(frame))
+  frame
+}
+
+# A leading apostrophe keeps a spreadsheet from running text as a formula.
+guard_cells <- function(text) sub("^([=+@\t\r-])", "'\\1", text)
+
+unguard_cells <- function(text) sub("^'([=+@\t\r-])", "\\1", text)
+
+# The rows of `frame` whose named columns hold one of the given values; NULL if there are none.
+rows_where <- function(frame, ...) {
+  if (is.null(frame)) {
+    return(NULL)
+  }
+  wanted <- list(...)
+  keep <- rep(TRUE, nrow(frame))
+  for (column in names(wanted)) keep <- keep & frame[[column]] %in% wanted[[column]]
+  if (any(keep)) frame[keep, , drop = FALSE]
+}
+
+# The rows of `frame` that belong to the configurations in `keys`, in the order of `keys`.
+rows_of_keys <- function(frame, keys) {
+  if (is.null(frame) || is.null(keys)) {
+    return(NULL)
+  }
+  identify <- function(rows) do.call(paste, c(unname(rows[key_columns]), sep = "\r"))
+  position <- match(identify(frame), identify(keys))
+  if (any(!is.na(position))) frame[order(position, na.last = NA), , drop = FALSE]
+}
+
+protocols_run <- function(results) intersect(c("sound", "paper"), results$performance$protocol)
+
+# The protocol that the main text reports: `sound` whenever it ran.
+main_protocol <- function(results) protocols_run(results)[1]
+
+cohorts_in_role <- function(results, role) {
+  cohorts <- results$run$cohorts
+  cohorts$name[cohorts$role == role]
+}
+
+is_synthetic_study <- function(results) isTRUE(results$run$settings$synthetic)
