@@ -1,0 +1,35 @@
+"""Users' text files, whichever program saved them."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+from crlmrad.errors import InputError
+
+
+def check_file(path: Path, max_mb: int) -> None:
+    """Refuse, before reading it, a file that is absent or larger than `max_mb`."""
+    if not path.is_file():
+        state = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise InputError(f"{path} {state}. Correct the path.")
+    size_mb = path.stat().st_size / 1e6
+    if size_mb > max_mb:
+        raise InputError(
+            f"{path} holds {size_mb:,.0f} MB; the limit for such a file is {max_mb:,} MB. "
+            "Check that it is the right file, and remove what the study does not use."
+        )
+
+
+def read_text(path: Path, max_mb: int) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, without a byte order mark."""
+    check_file(path, max_mb)
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return str(decoded)
