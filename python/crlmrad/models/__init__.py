@@ -1,0 +1,1 @@
+"""Preparation, estimators, searches, ensembles and the frozen model."""

@@ -1,0 +1,70 @@
+"""Predictors made of other predictors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from crlmrad.models.predictor import Predictor
+from crlmrad.models.samples import Array
+
+# A forest or a hard vote can give a risk of exactly 0 or 1, whose log-odds are infinite.
+_RISK_FLOOR = 1e-6
+
+
+def log_odds(risk: Array) -> Array:
+    """The finite log-odds of a risk, as `Stack` takes them."""
+    return logit(np.clip(np.asarray(risk, dtype=float), _RISK_FLOOR, 1 - _RISK_FLOOR))
+
+
+@dataclass(frozen=True, eq=False)
+class Vote(Predictor):
+    """The members' mean risk or, with `cut`, the share of members whose risk reaches it."""
+
+    members: tuple[Predictor, ...]
+    cut: float | None = None
+
+    def __post_init__(self) -> None:
+        _check_members(self.members)
+
+    def risk(self, x: Array) -> Array:
+        risks = np.array([member.risk(x) for member in self.members], dtype=float)
+        return (risks if self.cut is None else risks >= self.cut).mean(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Stack(Predictor):
+    """A logistic model of the members' log-odds.
+
+    Its input is the members' inputs side by side, `widths[i]` columns for member `i`.
+    """
+
+    members: tuple[Predictor, ...]
+    widths: tuple[int, ...]
+    weights: Array
+    intercept: float
+
+    def __post_init__(self) -> None:
+        _check_members(self.members)
+        if not len(self.members) == len(self.widths) == len(self.weights):
+            raise ValueError("a stack needs one width and one weight for each member")
+
+    def columns(self) -> list[slice]:
+        """Which columns of the input each member reads."""
+        ends = np.cumsum(self.widths)
+        return [slice(end - width, end) for width, end in zip(self.widths, ends, strict=True)]
+
+    def combine(self, risks: list[Array]) -> Array:
+        """The stack's risk, given each member's."""
+        return expit(self.intercept + np.tensordot(self.weights, log_odds(np.array(risks)), 1))
+
+    def risk(self, x: Array) -> Array:
+        if x.shape[1] != sum(self.widths):
+            raise ValueError(f"Expected {sum(self.widths)} features, got {x.shape[1]}.")
+        parts = zip(self.members, self.columns(), strict=True)
+        return self.combine([member.risk(x[:, columns]) for member, columns in parts])
+
+
+def _check_members(members: tuple[Predictor, ...]) -> None:
+    if not members or not all(isinstance(member, Predictor) for member in members):
+        raise ValueError("an ensemble needs members, and each must be a predictor")
