@@ -1,0 +1,47 @@
+"""Radiomics of liver metastases: from CT scans and a spreadsheet to a manuscript."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from crlmrad.errors import InputError
+
+if TYPE_CHECKING:
+    from crlmrad.features.extract import extract_features
+    from crlmrad.imaging.read import read_image, read_structures
+    from crlmrad.models.frozen import load_model
+    from crlmrad.pipeline.predict import predict
+    from crlmrad.pipeline.run import run_study
+    from crlmrad.study import load_study
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "extract_features",
+    "load_model",
+    "load_study",
+    "predict",
+    "read_image",
+    "read_structures",
+    "run_study",
+]
+
+# Imported on first use, so that `crlmrad --help` and each worker load only what they need.
+_HOMES = {
+    "extract_features": "features.extract",
+    "load_model": "models.frozen",
+    "load_study": "study",
+    "predict": "pipeline.predict",
+    "read_image": "imaging.read",
+    "read_structures": "imaging.read",
+    "run_study": "pipeline.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'crlmrad' has no attribute {name!r}")
+    return getattr(import_module(f"crlmrad.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

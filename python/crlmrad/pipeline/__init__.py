@@ -1,0 +1,1 @@
+"""The order of the work, its cache and its workers."""
