@@ -1,0 +1,4 @@
+library(testthat)
+library(crlmrad)
+
+test_check("crlmrad")
