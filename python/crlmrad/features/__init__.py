@@ -1,0 +1,1 @@
+"""From a region of a CT to its radiomic features."""

@@ -1,0 +1,90 @@
+"""Does the fast engine give PyRadiomics' numbers for this region?"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import SimpleITK as sitk
+
+from crlmrad.features import reference
+from crlmrad.features.extract import extract_features
+from crlmrad.features.settings import Extraction, load_extraction
+
+TOLERANCE = 1e-3
+CLOSE_TOLERANCE = 1e-5
+CLOSE_SHARE = 0.99
+# Differences are taken relative to at least this, for values that are zero but for rounding.
+NEAR_ZERO = 1e-2
+MAX_NUDGES = 8
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The two engines compared. The differences leave out the `exempt` features."""
+
+    features: int
+    exempt: int
+    max_relative_difference: float
+    share_within_1e5: float
+    agreed: bool
+    disagreeing: tuple[str, ...]
+
+
+def relative_difference(values: pd.Series, expected: pd.Series) -> pd.Series:
+    """|value - expected| / |expected|; infinite where only one side has a number."""
+    values, expected = values.align(expected)
+    difference = (values - expected).abs() / expected.abs().clip(lower=NEAR_ZERO)
+    return difference.mask(values.isna() & expected.isna(), 0.0).fillna(np.inf)
+
+
+def check_agreement(
+    image: sitk.Image, mask: sitk.Image, extraction: str | Path | Extraction
+) -> Agreement | None:
+    """Extract one region with both engines. None if either of them cannot run.
+
+    They agree when every feature is within 1e-3 and 99% are within 1e-5. Only if they do not is
+    PyRadiomics run again, on the image changed in its last bit; a differing feature on which it
+    then disagrees with itself is rounding noise, and exempt.
+    """
+    extraction = load_extraction(extraction)
+    if not reference.is_installed() or extraction.beyond_fast_engine():
+        return None
+    expected = extract_features(image, mask, extraction, "pyradiomics")
+    difference = relative_difference(extract_features(image, mask, extraction, "fast"), expected)
+    exempt = pd.Series(False, difference.index)
+    for seed in range(MAX_NUDGES):
+        if _summarise(difference, exempt).agreed:
+            break
+        # The floor is applied before the nudge, or it would undo it in the padding.
+        nudged = _nudge(image, extraction, seed)
+        again = extract_features(nudged, mask, replace(extraction, floor_hu=None), "pyradiomics")
+        noisy = relative_difference(again, expected) > CLOSE_TOLERANCE
+        exempt |= noisy & (difference > CLOSE_TOLERANCE)
+    return _summarise(difference, exempt)
+
+
+def _summarise(difference: pd.Series, exempt: pd.Series) -> Agreement:
+    judged = difference[~exempt]
+    share = float((judged <= CLOSE_TOLERANCE).mean())
+    disagreeing = judged[judged > (TOLERANCE if share >= CLOSE_SHARE else CLOSE_TOLERANCE)]
+    return Agreement(
+        features=len(difference),
+        exempt=int(exempt.sum()),
+        max_relative_difference=float(judged.max()),
+        share_within_1e5=share,
+        agreed=disagreeing.empty,
+        disagreeing=tuple(disagreeing.sort_values(ascending=False).index),
+    )
+
+
+def _nudge(image: sitk.Image, extraction: Extraction, seed: int) -> sitk.Image:
+    """The image as float64, each value moved by at most one unit in its last place."""
+    values = sitk.GetArrayViewFromImage(image).astype(np.float64)
+    random = np.random.default_rng(seed)
+    for plane in values:
+        plane.clip(min=extraction.floor_hu, out=plane)
+        plane += random.integers(-1, 2, plane.shape) * np.spacing(np.abs(plane).clip(min=1))
+    nudged = sitk.GetImageFromArray(values)
+    nudged.CopyInformation(image)
+    return nudged
