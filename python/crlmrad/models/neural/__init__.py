@@ -1,0 +1,1 @@
+"""Neural networks: their trainers and searches, and the fitted networks as plain arrays."""
