@@ -79,3 +79,9 @@ check_number <- function(x, argument, above, at_most = Inf) {
 }
 
 varies <- function(x) length(unique(x[!is.na(x)])) > 1
+
+bind_rows <- function(rows) {
+  result <- do.call(rbind, unname(rows))
+  rownames(result) <- NULL
+  result
+}
