@@ -100,6 +100,7 @@ def prepare(
     protocol: str,
     reduced: bool,
     smote: bool = False,
+    clip: bool = True,
     batch: pd.Series | None = None,
     seed: int,
 ) -> Prepared:
@@ -107,7 +108,8 @@ def prepare(
 
     `paper`: impute, z-score, SMOTE, clip, prune. `sound`: impute, clip, z-score, prune, SMOTE.
     Both drop the features that are empty, or constant once clipped. With `batch`, ComBat comes
-    first, since clipping would flatten a scanner that lies far from the others.
+    first, since clipping would flatten a scanner that lies far from the others. `clip=False` is
+    for sizes, which clipping would tie, and rare 0/1 predictors, which it would erase.
     """
     if protocol not in ("paper", "sound"):
         raise InputError(f"The protocol is 'paper' or 'sound', not '{protocol}'.")
@@ -128,7 +130,7 @@ def prepare(
             synthetic, synthetic_outcome = _smote(z, outcome, seed)
             synthetic = synthetic * sd + mean
     x = np.vstack([x, synthetic])
-    lower, upper = np.quantile(x, CLIP_QUANTILES, axis=0)
+    lower, upper = np.quantile(x, CLIP_QUANTILES, axis=0) if clip else _unbounded(len(inputs))
     x = np.clip(x, lower, upper)
     if protocol == "sound":
         mean, sd = x.mean(axis=0), x.std(axis=0)
@@ -136,8 +138,9 @@ def prepare(
     kept = _varies(x)
     if not kept.any():
         raise InputError(
-            f"None of these features varies among the {len(features)} training patients, once "
-            f"extreme values are clipped: {_listed(inputs)}. Check that they hold measurements."
+            f"None of these features varies among the {len(features)} training patients"
+            f"{', once extreme values are clipped' if clip else ''}: {_listed(inputs)}. "
+            "Check that they hold measurements."
         )
     names, pruning = np.array(inputs), None
     if reduced:
@@ -198,6 +201,11 @@ def _medians(x: Array) -> Array:
     gappy = missing.any(axis=0) & ~missing.all(axis=0)
     median[gappy] = np.nanmedian(x[:, gappy], axis=0)
     return np.nan_to_num(median)
+
+
+def _unbounded(width: int) -> Array:
+    """Limits that clip nothing, yet are finite, as all saved numbers are."""
+    return np.outer([-1, 1], np.full(width, np.finfo(float).max))
 
 
 def _varies(x: Array) -> Array:

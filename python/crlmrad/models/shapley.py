@@ -1,0 +1,121 @@
+"""SHAP values on the scale of risk, for any predictor."""
+
+import numpy as np
+from scipy.special import expit
+
+from crlmrad.errors import InputError
+from crlmrad.models.additive import Additive
+from crlmrad.models.attribution.coalitions import enumerated, permuted
+from crlmrad.models.attribution.gradients import gradient_values
+from crlmrad.models.attribution.links import settled, through_curve, through_step
+from crlmrad.models.combine import Stack, Vote, log_odds
+from crlmrad.models.neural.predictors import Network, TabNetPredictor
+from crlmrad.models.predictor import Predictor
+from crlmrad.models.samples import Array
+from crlmrad.models.trees import Trees
+
+_BACKGROUND_ROWS = 8
+_MIN_PATIENTS_PER_VALUE = 5
+_MAX_ENUMERATED = 8
+_MAX_PERMUTED = 16
+_ROWS_AT_ONCE = 256
+
+
+def summarise_background(x: Array) -> Array:
+    """Up to eight made-up rows that keep each feature's mean and most of its spread.
+
+    A feature's sorted values are cut into equal groups, and the group means are shuffled, each
+    feature separately. Every number is thus a mean of at least five patients, and no row is
+    anyone's. Cluster centres would not do: in a wide table they all lie near the mean.
+    """
+    groups = int(np.clip(len(x) // _MIN_PATIENTS_PER_VALUE, 1, _BACKGROUND_ROWS))
+    means = np.array([part.mean(axis=0) for part in np.array_split(np.sort(x, axis=0), groups)])
+    return np.random.default_rng(0).permuted(means, axis=0)
+
+
+def shap_values(
+    predictor: Predictor, x: Array, background: Array, seed: int
+) -> tuple[Array, float]:
+    """Each feature's share of each row's risk, and the base risk, which is the background's mean.
+
+    An absent feature takes its value from a background row (interventional SHAP). A row's values
+    and the base sum to its risk, and do not depend on the other rows.
+    """
+    x, background = np.asarray(x, dtype=float), np.asarray(background, dtype=float)
+    if x.ndim != 2 or x.shape[1:] != background.shape[1:] or not np.isfinite(x).all():
+        raise InputError("SHAP needs prepared rows: no gaps, and the features of the background.")
+    values = np.zeros(x.shape)
+    for start in range(0, len(x), _ROWS_AT_ONCE):
+        rows, rng = slice(start, start + _ROWS_AT_ONCE), np.random.default_rng(seed)
+        for reference in background:
+            values[rows] += _values(predictor, x[rows], reference, rng)
+    return values / len(background), float(predictor.risk(background).mean())
+
+
+def _values(predictor: Predictor, x: Array, reference: Array, rng: np.random.Generator) -> Array:
+    """Values against one reference row, exact wherever that is affordable."""
+    match predictor:
+        case Vote(cut=None):
+            members = predictor.members
+            return sum(_values(member, x, reference, rng) for member in members) / len(members)
+        case Trees(link="identity"):
+            return predictor.slope * _tree_values(predictor, x, reference)
+    if x.shape[1] <= _MAX_ENUMERATED:
+        return enumerated(predictor, x, reference)
+
+    match predictor:
+        case Additive() | Trees():
+            values = _of_sum(predictor, x, reference)
+        case Vote(cut=float() | int() as cut):
+            return _of_hard_vote(predictor.members, cut, x, reference, rng)
+        case Stack():
+            values = _of_stack(predictor, x, reference, rng)
+        case Network() | TabNetPredictor() if x.shape[1] > _MAX_PERMUTED:
+            values = gradient_values(predictor, x, reference, rng)
+        case _:
+            return permuted(predictor, x, reference, rng)
+    return settled(values, predictor.risk(x) - _risk(predictor, reference), x != reference)
+
+
+def _of_sum(model: Additive | Trees, x: Array, reference: Array) -> Array:
+    if isinstance(model, Additive):
+        terms = model.terms(x) - model.terms(reference)
+    else:
+        terms = _tree_values(model, x, reference)
+    return through_curve(terms, model.total(reference[None])[0], model.risk_of_total)
+
+
+def _of_hard_vote(
+    members: tuple[Predictor, ...], cut: float, x: Array, reference: Array, rng: np.random.Generator
+) -> Array:
+    values = np.zeros(x.shape)
+    for member in members:
+        start = _risk(member, reference)
+        shares = through_step(_values(member, x, reference, rng), start, cut)
+        change = (member.risk(x) >= cut) - float(start >= cut)
+        values += settled(shares, change, x != reference)
+    return values / len(members)
+
+
+def _of_stack(stack: Stack, x: Array, reference: Array, rng: np.random.Generator) -> Array:
+    terms, score = np.zeros(x.shape), stack.intercept
+    for member, columns, weight in zip(stack.members, stack.columns(), stack.weights, strict=True):
+        own, own_reference = x[:, columns], reference[columns]
+        start, end = _risk(member, own_reference), member.risk(own)
+        # Each member's values move from risk to log-odds along the secant.
+        start_odds = float(log_odds(np.array(start)))
+        end = np.where(np.abs(end - start) < 1e-9, start + 1e-9, end)
+        secant = (log_odds(end) - start_odds) / (end - start)
+        terms[:, columns] = weight * secant[:, None] * _values(member, own, own_reference, rng)
+        score += weight * start_odds
+    return through_curve(terms, score, expit)
+
+
+def _tree_values(trees: Trees, x: Array, reference: Array) -> Array:
+    from crlmrad.models.attribution.tree_paths import tree_values
+
+    return tree_values(trees, x, reference)
+
+
+def _risk(predictor: Predictor, row: Array) -> float:
+    return float(predictor.risk(row[None])[0])
