@@ -1,0 +1,1 @@
+"""From files to a CT, its named masks and the two regions."""

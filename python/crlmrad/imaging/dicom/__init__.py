@@ -1,0 +1,1 @@
+"""CT series, SEG and RTSTRUCT, in any folder layout."""

@@ -1,0 +1,87 @@
+"""What the header of a CT file says about each slice in it."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from pydicom import Dataset
+
+from crlmrad.imaging.dicom.elements import group, plane, text
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Slice:
+    """One frame of one file. `phases` holds the headers that can tell two acquisitions apart."""
+
+    path: Path
+    frame: int
+    patient: str
+    uid: str
+    series_uid: str
+    series_number: str
+    frame_of_reference: str
+    instance: int
+    phases: tuple[str, ...]
+    shape: tuple[int, int]
+    position: np.ndarray
+    steps: np.ndarray
+    normal: np.ndarray
+    height: float
+
+
+def slices_of(path: Path, dataset: Dataset) -> list[Slice]:
+    """The slices of a classic or an enhanced CT file; none for a scout."""
+    if "LOCALIZER" in text(dataset, "ImageType").upper():
+        return []
+    slices = []
+    for frame in range(int(text(dataset, "NumberOfFrames") or 1)):
+        content = group(dataset, frame, "FrameContentSequence")
+        position, steps = plane(dataset, frame)
+        normal = _normal(steps)
+        slices.append(
+            Slice(
+                path=path,
+                frame=frame,
+                patient=text(dataset, "PatientID"),
+                uid=text(dataset, "SOPInstanceUID"),
+                series_uid=text(dataset, "SeriesInstanceUID"),
+                series_number=text(dataset, "SeriesNumber"),
+                frame_of_reference=text(dataset, "FrameOfReferenceUID"),
+                instance=int(text(dataset, "InstanceNumber") or 0),
+                phases=(
+                    text(dataset, "AcquisitionNumber"),
+                    text(dataset, "TemporalPositionIdentifier"),
+                    text(content, "TemporalPositionIndex"),
+                    text(content, "StackID"),
+                    text(dataset, "AcquisitionTime"),
+                ),
+                shape=(int(dataset.Rows), int(dataset.Columns)),
+                position=position,
+                steps=steps,
+                normal=normal,
+                height=round(float(position @ normal), 2),
+            )
+        )
+    return slices
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """`items` by their key, both in order of appearance."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _normal(steps: np.ndarray) -> np.ndarray:
+    """The unit vector across a slice, pointing along the nearest axis of LPS."""
+    # Written out because np.cross would take a tenth of the time spent on each header.
+    (a, b, c), (x, y, z) = steps.tolist()
+    normal = (b * z - c * y, c * x - a * z, a * y - b * x)
+    return np.divide(normal, math.copysign(math.hypot(*normal), max(normal, key=abs)))
