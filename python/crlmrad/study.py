@@ -24,6 +24,7 @@ from crlmrad.study_syntax import (
     as_list,
     explain,
     read_yaml,
+    suggestion,
 )
 
 ModelName = Literal[
@@ -44,10 +45,11 @@ _Choice = (BeforeValidator(as_list), AfterValidator(lambda items: list(dict.from
 
 
 class Endpoint(Section):
-    """An outcome: the columns that hold it, and when it is judged. Times are in months."""
+    """An outcome: the columns that hold it, and when it is judged. The horizon is in months."""
 
     event: Text | None = None
     time: Text | None = None
+    time_unit: Literal["days", "months", "years"] = "months"
     horizon: Months | None = None
     event_values: Annotated[Texts, Field(min_length=1)] | None = None
     label: Text | None = None
@@ -61,15 +63,18 @@ class Endpoint(Section):
         return bool(self.time or self.start_date)
 
     @property
+    def date_columns(self) -> list[str]:
+        return list(filter(None, (self.start_date, self.event_date, self.last_contact_date)))
+
+    @property
     def columns(self) -> list[str]:
-        named = (self.event, self.time, self.start_date, self.event_date, self.last_contact_date)
-        return [column for column in named if column]
+        return [*filter(None, (self.event, self.time)), *self.date_columns]
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if not (self.event or self.event_date):
             raise ValueError("name the column that holds the outcome, as `event` or `event_date`")
-        if self.start_date or self.event_date or self.last_contact_date:
+        if self.date_columns:
             if self.time:
                 raise ValueError("give either `time` or the date columns, not both")
             if not (self.start_date and self.last_contact_date):
@@ -84,9 +89,11 @@ class Endpoint(Section):
 class Structures(Section):
     """Case-insensitive whole-name globs (or label numbers) that pick a patient's structures."""
 
-    liver: Annotated[Texts, Field(min_length=1)] = ["liver"]
-    lesions: Annotated[Texts, Field(min_length=1)] = ["tumor*", "tumour*", "lesion*", "gtv*"]
-    vessels: Texts = []
+    liver: Annotated[Texts, Field(min_length=1)] = Field(default=["liver"])
+    lesions: Annotated[Texts, Field(min_length=1)] = Field(
+        default=["tumor*", "tumour*", "lesion*", "gtv*"]
+    )
+    vessels: Texts = Field(default_factory=list)
     segmentation: Text | None = None
 
 
@@ -99,9 +106,9 @@ class FeatureTable(Section):
     lesion_prefix: str = ""
     background_prefix: Text | None = None
     region_column: Text | None = None
-    lesion_region: Texts = []
-    background_region: Texts = []
-    ignore: Texts = []
+    lesion_region: Texts = Field(default_factory=list)
+    background_region: Texts = Field(default_factory=list)
+    ignore: Texts = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_layout(self) -> Self:
@@ -126,11 +133,11 @@ class CohortSettings(Section):
     structures: Structures = Structures()
     features: FeatureTable | None = None
     patients: File | None = None
-    columns: dict[Text, Text] = {}
-    event_values: dict[Text, Texts] = {}
+    columns: dict[Text, Text] = Field(default_factory=dict)
+    event_values: dict[Text, Texts] = Field(default_factory=dict)
     date_order: DateOrder | None = None
     min_follow_up: Months | None = None
-    exclude: dict[Text, Text] = {}
+    exclude: dict[Text, Text] = Field(default_factory=dict)
 
     @field_validator("features", mode="before")
     @classmethod
@@ -155,7 +162,7 @@ class Study(Section):
     """Everything that decides a study's results, besides the content of its files."""
 
     title: Text = "Radiomic prediction of outcome"
-    authors: Texts = []
+    authors: Texts = Field(default_factory=list)
     protocol: Literal["sound", "paper", "both"] = "sound"
     extraction: Text = "hounsfield"
     engine: Literal["fast", "pyradiomics"] = "fast"
@@ -165,20 +172,20 @@ class Study(Section):
     feature_sets: (
         Annotated[list[Literal["lmax", "ratio"]], Field(min_length=1), *_Choice] | None
     ) = None
-    reduced: Annotated[list[bool], Field(min_length=1), *_Choice] = [False, True]
+    reduced: Annotated[list[bool], Field(min_length=1), *_Choice] = Field(default=[False, True])
     id: Text = "patient"
-    missing: Texts = []
+    missing: Texts = Field(default_factory=list)
     endpoints: Annotated[dict[Name, Endpoint], Field(min_length=1)]
-    clinical_predictors: Annotated[list[Text], *_Choice] = []
+    clinical_predictors: Annotated[list[Text], *_Choice] = Field(default_factory=list)
     size: Text | None = None
     scanner: Text | None = None
-    subgroups: Annotated[list[Text], *_Choice] = []
+    subgroups: Annotated[list[Text], *_Choice] = Field(default_factory=list)
     smote: bool = False
     combat: bool = False
     stability: Stability | None = None
     synthetic: bool = False
     published: File | None = None
-    sections: dict[Literal["introduction", "discussion"], File] = {}
+    sections: dict[Literal["introduction", "discussion"], File] = Field(default_factory=dict)
     save_regions: bool = False
     cohorts: dict[Name, CohortSettings]
 
@@ -189,6 +196,13 @@ class Study(Section):
     @property
     def discovery(self) -> str:
         return next(name for name, cohort in self.cohorts.items() if cohort.role == "discovery")
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that the study names, the id first."""
+        outcomes = [column for endpoint in self.endpoints.values() for column in endpoint.columns]
+        named = [self.id, *outcomes, *self.clinical_predictors, self.size, self.scanner]
+        return list(dict.fromkeys([*filter(None, named), *self.subgroups]))
 
     def endpoint_kind(self, name: str) -> EndpointKind | None:
         """What the endpoint's event is: as stated, or as its name says."""
@@ -234,6 +248,16 @@ class Study(Section):
                 raise ValueError(f"cohorts.{name}: `min_follow_up` needs an endpoint with times")
             if strange := set(cohort.event_values) - set(self.endpoints):
                 raise ValueError(f"cohorts.{name}.event_values: no endpoint {min(strange)!r}")
+            if strange := set(cohort.columns) - set(self.columns):
+                raise ValueError(
+                    f"cohorts.{name}.columns: the study uses no column {min(strange)!r}. Write "
+                    "`name in the study: name in this table`. "
+                    + suggestion(min(strange), self.columns)
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _usable_predictors(self) -> Self:
         # The start date is known at surgery; every other column of an endpoint is its future.
         outcomes = {
             column.casefold()
@@ -244,6 +268,13 @@ class Study(Section):
         for column in [*self.clinical_predictors, self.size or ""]:
             if column.casefold() in outcomes | {self.id.casefold()}:
                 raise ValueError(f"{column!r} is the id or an outcome, so it cannot be a predictor")
+        parts = ("event", "time", "outcome")
+        ours = {"cohort", "patient", "role"} | {f"{e}_{p}" for e in self.endpoints for p in parts}
+        if clash := ours.intersection([*self.clinical_predictors, self.size, *self.subgroups]):
+            raise ValueError(
+                f"the results have a column {min(clash)!r} of their own. Use another name in the "
+                "study, and map it to the table's under each cohort's `columns`"
+            )
         return self
 
 

@@ -1,0 +1,1 @@
+"""Clinical and feature tables, joined into checked cohorts."""

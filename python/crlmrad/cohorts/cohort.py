@@ -1,0 +1,54 @@
+"""A cohort as the models see it, and the count of who left it on the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+FLOW_COLUMNS = ["endpoint", "step", "n", "removed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cohort:
+    """One row a patient, in the same order in every frame and series.
+
+    `table` has, for each endpoint, `<name>_event`, `<name>_time` (months) and `<name>_outcome`
+    (the label of the binary task), each NaN where unknown, then the clinical columns as read.
+    `predictors` is their numeric design matrix. `groups` has `scanner` and the subgroups as text,
+    NaN where unknown. The patients in `short_follow_up` leave the cohort under the `paper`
+    protocol. In `flow`, `n` patients remain after a step that took out `removed`.
+    """
+
+    name: str
+    role: str
+    table: pd.DataFrame
+    predictors: pd.DataFrame
+    size: pd.Series | None
+    groups: pd.DataFrame
+    features: dict[str, pd.DataFrame]
+    short_follow_up: pd.Series
+    flow: pd.DataFrame
+
+    def subset(self, patients: pd.Index) -> "Cohort":
+        """The same cohort with only `patients`, in their order. The flow is left as it is."""
+        return replace(
+            self,
+            table=self.table.loc[patients],
+            predictors=self.predictors.loc[patients],
+            size=None if self.size is None else self.size.loc[patients],
+            groups=self.groups.loc[patients],
+            features={name: frame.loc[patients] for name, frame in self.features.items()},
+            short_follow_up=self.short_follow_up.loc[patients],
+        )
+
+
+def cohort_table(cohorts: Sequence[Cohort]) -> pd.DataFrame:
+    """The rows of `cohort.csv`."""
+    if not cohorts:
+        return pd.DataFrame(columns=["cohort", "patient", "role"])
+    table = pd.concat({cohort.name: cohort.table for cohort in cohorts}, names=["cohort"])
+    table = table.reset_index()
+    table.insert(2, "role", table["cohort"].map({cohort.name: cohort.role for cohort in cohorts}))
+    numbers = table.select_dtypes("float")
+    whole = numbers.columns[((numbers % 1 == 0) & (numbers.abs() < 2**53) | numbers.isna()).all()]
+    return table.astype({column: "Int64" for column in whole if not column.endswith("_time")})

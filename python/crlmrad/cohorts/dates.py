@@ -1,0 +1,82 @@
+"""Dates in a clinical table. Whether the day or the month comes first is never guessed."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import pandas as pd
+from dateutil import parser
+
+from crlmrad.cohorts.findings import Findings, listed, quoted
+from crlmrad.cohorts.numbers import is_gap
+from crlmrad.study import DateOrder
+
+_YEAR_LAST = re.compile(r"(\d{1,2})[./ -]+(\d{1,2})[./ -]+(\d{4}|\d{2})(?:[ T].*)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def read_dates(
+    cells: pd.DataFrame, order: DateOrder | None, missing: Sequence[str], findings: Findings
+) -> pd.DataFrame:
+    """All of a table's date columns, NaT for gaps. They are taken to share one order."""
+    order = order or _evident_order(cells, findings)
+    dates = {}
+    for name, column in cells.items():
+        given = column[~is_gap(column, missing)]
+        parsed = pd.to_datetime(given.map(lambda cell: parse_date(cell, order or "day_first")))
+        if order and (unread := parsed.isna()).any():
+            findings.error(
+                f"Column {name!r} should hold whole dates, but holds {quoted(given[unread])}.",
+                "Write them as YYYY-MM-DD, or list the text under `missing:`.",
+                given.index[unread],
+            )
+        dates[name] = (parsed if order else parsed.iloc[:0]).reindex(cells.index)
+    return pd.DataFrame(dates, index=cells.index)
+
+
+def _evident_order(cells: pd.DataFrame, findings: Findings) -> DateOrder | None:
+    parts = [
+        (int(found[1]), int(found[2]))
+        for cell in cells.to_numpy().ravel()
+        if (found := _YEAR_LAST.fullmatch(cell))
+    ]
+    day_first = any(first > 12 for first, _ in parts)
+    month_first = any(second > 12 for _, second in parts)
+    if day_first != month_first or all(first == second for first, second in parts):
+        return "month_first" if month_first else "day_first"
+    columns = listed(map(repr, cells.columns))
+    if day_first:
+        findings.error(
+            f"Some dates in {columns} have the day first and others the month.",
+            "Write them all as YYYY-MM-DD.",
+        )
+    else:
+        findings.error(
+            f"The dates in {columns} could have the day or the month first.",
+            "Add `date_order: day_first` or `date_order: month_first` to the cohort.",
+        )
+    return None
+
+
+def parse_date(cell: str, order: DateOrder) -> datetime | None:
+    """The day that `cell` names, or None if it names none or leaves a part out."""
+    if serial := re.fullmatch(r"([2-6]\d{4})([.,]\d+)?", cell):
+        return _SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
+    if found := _YEAR_LAST.fullmatch(cell):
+        # Rewritten with the month's name, since dateutil swaps day and month if that helps it.
+        day, month = found.group(1, 2) if order == "day_first" else found.group(2, 1)
+        if not 1 <= int(month) <= 12 or int(day) > 31:
+            return None
+        cell = f"{day} {parser.parserinfo.MONTHS[int(month) - 1][0]} {found[3]}"
+    elif not re.search(r"^\d{4}|[A-Za-z]{3}", cell):
+        return None
+    try:
+        readings = {
+            parser.parse(cell, default=default, ignoretz=True).date()
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
+    except (ValueError, OverflowError):
+        return None
+    date = readings.pop()
+    whole = not readings and 1900 < date.year < 2200
+    return datetime(date.year, date.month, date.day) if whole else None

@@ -1,0 +1,89 @@
+"""Patient ids: text that must join across files which have passed through spreadsheets."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from crlmrad.cohorts.findings import Findings, listed
+from crlmrad.errors import InputError
+from crlmrad.table_files import read_sheets
+from crlmrad.tables import MAX_ROWS, name_key
+
+
+def clean_id(text: str) -> str:
+    """An id without stray spaces, or the `.0` that a column of floats gave it."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(text.split()))
+
+
+def id_key(text: str) -> str:
+    """Equal for two spellings of one id."""
+    return clean_id(text).casefold()
+
+
+def _without_zeros(text: str) -> str:
+    return re.sub(r"^0+(?=\d+$)", "", id_key(text))
+
+
+def match_ids(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
+    """For each of `ours` that has one, its counterpart among `theirs`.
+
+    `007` joins `7` only if neither has a closer match and no other id could be meant.
+    """
+    left, right = list(dict.fromkeys(ours)), list(dict.fromkeys(theirs))
+    pairs: dict[str, str] = {}
+    keys: tuple[Callable[[str], str], ...] = (str, id_key, _without_zeros)
+    for key in keys:
+        counts = Counter(map(key, left)) | Counter(map(key, right))
+        partners = {key(other): other for other in right}
+        for one in left:
+            if one not in pairs and counts[key(one)] == 1 and key(one) in partners:
+                pairs[one] = partners[key(one)]
+    return pairs
+
+
+def in_natural_order(ids: Iterable[str]) -> pd.Index:
+    """P2 before P10. Cohorts are sorted so that folds do not depend on the order of a file."""
+
+    def padded(text: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits.group().zfill(30), text.casefold()), text
+
+    return pd.Index(sorted(ids, key=padded), name="patient", dtype="str")
+
+
+def by_patient(cells: pd.DataFrame, id_column: str, findings: Findings) -> pd.DataFrame:
+    """`cells` indexed by patient. A repeated id is an error, and keeps its first row meanwhile."""
+    ids = cells[id_column].map(clean_id).astype("str")
+    if (blank := ids == "").any():
+        findings.warn(
+            f"Rows with no patient id were skipped: {listed(ids.index[blank])}.",
+            "Fill in the id if they are patients.",
+        )
+    keys = ids[~blank].str.casefold()
+    for _, same in keys[keys.duplicated(keep=False)].groupby(keys, sort=False):
+        findings.error(
+            f"This id is repeated, in rows {listed(same.index)}.",
+            "Keep one row for each patient.",
+            [ids[same.index[0]]],
+        )
+    rows = keys.index[~keys.duplicated()]
+    kept = cells if len(rows) == len(cells) else cells.loc[rows]
+    return kept.set_axis(pd.Index(ids[rows], name="patient"))
+
+
+def read_id_list(path: Path, id_column: str) -> list[str]:
+    """Ids, one a line or all on one. Lines that start with `#` and a heading are skipped."""
+    ids: list[str] = []
+    for _, row in next(read_sheets(path))[1]:
+        cells = [clean_id(cell) for cell in row if cell]
+        if cells and not cells[0].startswith("#"):
+            ids += cells
+        if len(ids) > MAX_ROWS:
+            raise InputError(f"{path.name} lists over {MAX_ROWS:,} ids. Is it the right file?")
+    if ids and name_key(ids[0]) in {name_key(id_column), "id", "patient", "patientid"}:
+        del ids[0]
+    if not ids:
+        raise InputError(f"{path.name} lists no patient. Write one id a line.")
+    return ids

@@ -1,0 +1,120 @@
+"""Events and times from a clinical table, and the label that the binary task takes from them."""
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.cohorts.dates import read_dates
+from crlmrad.cohorts.events import read_events
+from crlmrad.cohorts.findings import Findings
+from crlmrad.cohorts.numbers import NumberFormat
+from crlmrad.study import CohortSettings, Endpoint, Study
+
+DAYS_A_MONTH = 365.25 / 12
+_MONTHS_A_UNIT = {"days": 1 / DAYS_A_MONTH, "months": 1.0, "years": 12.0}
+_LONGEST_MONTHS = 600
+_ROUNDING_MONTHS = 0.5
+
+
+def binary_outcome(
+    event: pd.Series, time: pd.Series, horizon: float | None, min_follow_up: float | None
+) -> pd.Series:
+    """The event by `horizon` (without one, by last contact); NaN if follow-up ended too soon.
+
+    An event on the horizon counts, and so does being free of it on that day.
+    """
+    outcome = event.copy()
+    if horizon:
+        outcome = outcome.mask((event == 1) & (time > horizon), 0.0).mask(time.isna())
+    if needed := max(horizon or 0, min_follow_up or 0):
+        outcome = outcome.mask((event == 0) & ~(time >= needed))
+    return outcome
+
+
+def read_outcomes(
+    study: Study,
+    settings: CohortSettings,
+    cells: pd.DataFrame,
+    numbers: NumberFormat,
+    findings: Findings,
+) -> pd.DataFrame:
+    """`<endpoint>_event`, `_time` and `_outcome`. An endpoint that lacks a column is all NaN."""
+    endpoints = {
+        name: endpoint
+        for name, endpoint in study.endpoints.items()
+        if all(column in cells for column in endpoint.columns)
+    }
+    dated = dict.fromkeys(c for endpoint in endpoints.values() for c in endpoint.date_columns)
+    dates = read_dates(cells[list(dated)], settings.date_order, study.missing, findings)
+    parts = ("event", "time", "outcome")
+    columns = [f"{name}_{part}" for name in study.endpoints for part in parts]
+    table = pd.DataFrame(np.nan, index=cells.index, columns=columns)
+    for name, endpoint in endpoints.items():
+        if endpoint.event:
+            values = settings.event_values.get(name, endpoint.event_values)
+            kind = study.endpoint_kind(name)
+            event = read_events(cells[endpoint.event], name, kind, values, study.missing, findings)
+        else:
+            seen = dates[[endpoint.event_date, endpoint.last_contact_date]].notna()
+            event = seen.iloc[:, 0].astype(float).where(seen.any(axis=1))
+        time = table[f"{name}_time"]
+        if endpoint.time:
+            time = numbers.read(cells[endpoint.time], findings) * _MONTHS_A_UNIT[endpoint.time_unit]
+        elif endpoint.start_date:
+            time = _months_between_dates(name, endpoint, event, dates, findings)
+        if endpoint.has_times:
+            _check_times(name, event, time, findings)
+        table[f"{name}_event"] = event
+        table[f"{name}_time"] = time.where(event.notna())
+        follow_up = settings.min_follow_up if endpoint.has_times else None
+        table[f"{name}_outcome"] = binary_outcome(event, time, endpoint.horizon, follow_up)
+    _check_order(study, table, findings)
+    return table
+
+
+def _months_between_dates(
+    name: str, endpoint: Endpoint, event: pd.Series, dates: pd.DataFrame, findings: Findings
+) -> pd.Series:
+    end = dates[endpoint.last_contact_date]
+    if endpoint.event_date:
+        event_date = dates[endpoint.event_date]
+        if (clash := (event == 0) & event_date.notna()).any():
+            findings.error(
+                f"{endpoint.event!r} says no {name}, but {endpoint.event_date!r} has a date.",
+                "Correct one of the two.",
+                event.index[clash],
+            )
+        end = end.mask(event == 1, event_date)
+    return (end - dates[endpoint.start_date]).dt.days / DAYS_A_MONTH
+
+
+def _check_times(name: str, event: pd.Series, time: pd.Series, findings: Findings) -> None:
+    if (time < 0).any():
+        findings.error(
+            f"The time to {name} is negative.",
+            "Correct the time or its dates; if it is a code for unknown, list it under `missing:`.",
+            time.index[time < 0],
+        )
+    if time.max() > _LONGEST_MONTHS:
+        findings.warn(
+            f"Times to {name} reach {time.max():,.0f} months.",
+            "If they are days, add `time_unit: days` to the endpoint.",
+        )
+    if (untimed := event.notna() & time.isna()).any():
+        findings.warn(
+            f"The time to {name} is unknown, so analyses that need it leave the patient out.",
+            patients=time.index[untimed],
+        )
+
+
+def _check_order(study: Study, table: pd.DataFrame, findings: Findings) -> None:
+    kinds = {name: study.endpoint_kind(name) for name in study.endpoints}
+    for death in (name for name, kind in kinds.items() if kind == "death"):
+        for other in (name for name, kind in kinds.items() if kind not in ("death", None)):
+            late = table[f"{other}_time"] > table[f"{death}_time"] + _ROUNDING_MONTHS
+            late &= (table[f"{death}_event"] == 1) & (table[f"{other}_event"] == 1)
+            if late.any():
+                findings.error(
+                    f"The event of {other} comes after death ({death}).",
+                    "Correct the times, or exclude the patient.",
+                    table.index[late],
+                )
