@@ -11,14 +11,11 @@ from crlmrad import progress
 from crlmrad.errors import InputError
 from crlmrad.pipeline.cache import Cache
 from crlmrad.pipeline.digests import Digests
+from crlmrad.pipeline.failures import WorkerLostError
 from crlmrad.pipeline.fingerprint import fingerprint
 from crlmrad.pipeline.pools import DaskPool, LocalPool, Task, default_jobs
 
 T = TypeVar("T")
-
-
-class WorkerLostError(RuntimeError):
-    """A task could not finish because its worker, or the scheduler, died."""
 
 
 class Runner:
@@ -99,7 +96,7 @@ class Runner:
             while waiting:
                 suspects: list[Task] = []
                 yield from self._until_crash(waiting, suspects, finished, bar)
-                # Memory is the usual cause, so each suspect gets one more try with nothing beside it.
+                # Memory is the usual cause, so each suspect gets one more try on its own.
                 for task in suspects:
                     again: list[Task] = []
                     yield from self._until_crash(deque([task]), again, finished, bar)

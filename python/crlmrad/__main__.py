@@ -1,0 +1,5 @@
+import sys
+
+from crlmrad.cli import main
+
+sys.exit(main())

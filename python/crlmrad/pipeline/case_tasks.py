@@ -1,0 +1,66 @@
+"""Tasks on one patient's images, cached by the content of the files and not by their names."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from crlmrad.imaging.cases import Case
+from crlmrad.pipeline.cache import Cache
+from crlmrad.pipeline.digests import Digests, file_digest
+from crlmrad.pipeline.tasks import Runner
+
+T = TypeVar("T")
+
+_INDEX = "file-digests"
+# A file may change twice within one tick of the file system's clock.
+_SETTLED_NS = 2_000_000_000
+_READERS = 4
+
+
+def map_cases(
+    runner: Runner, label: str, function: Callable[..., T], cases: Sequence[Case], *settings: Any
+) -> list[T]:
+    """`[function(case, *settings) for case in cases]`, through `runner`."""
+    return runner.map(
+        label,
+        function,
+        [(case, *settings) for case in cases],
+        code=("imaging", "features"),
+        identities=[(digest, *settings) for digest in case_digests(cases, runner.cache)],
+        names=[f"patient {case.patient}" for case in cases],
+    )
+
+
+def case_digests(cases: Sequence[Case], cache: Cache) -> list[str]:
+    """A digest of all that decides each case's regions."""
+    content = _file_digests({file for case in cases for file in case.files}, cache)
+    return [
+        Digests().of((case.patient, case.recipe, [content[file] for file in case.files]))
+        for case in cases
+    ]
+
+
+def _file_digests(files: Iterable[Path], cache: Cache) -> dict[Path, str]:
+    """Files are read again only if their inode has changed, which no program can hide."""
+    known: dict[str, str] = json.loads(cache.get(_INDEX) or b"{}")
+    before, now = len(known), time.time_ns()
+
+    def digest(file: Path) -> tuple[Path, str]:
+        stat = file.stat()
+        # Hashed, because exports often have the patient's name in the path.
+        state = Digests().of(
+            (str(file), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        )
+        result = known.get(state) or file_digest(file)
+        if now - stat.st_ctime_ns > _SETTLED_NS:
+            known[state] = result
+        return file, result
+
+    with ThreadPoolExecutor(_READERS) as readers:
+        digests = dict(readers.map(digest, files))
+    if len(known) > before:
+        cache.put(_INDEX, json.dumps(known).encode())
+    return digests
