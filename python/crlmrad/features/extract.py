@@ -36,9 +36,13 @@ def extract_regions(
 ) -> dict[str, pd.Series]:
     """`extract_features` for several regions of one image, sharing the work on the whole scan."""
     extraction = load_extraction(extraction)
-    extraction.engine_for(engine)
+    measure = reference_features
+    if extraction.engine_for(engine) == "fast":
+        from crlmrad.features.fast.engine import fast_features
+
+        measure = fast_features
     image, regions = place_regions(image, masks.values(), extraction)
-    results = reference_features(image, regions, extraction)
+    results = measure(image, regions, extraction)
     return {
         name: pd.Series(values, dtype=float, name=name).rename_axis("feature")
         for name, values in zip(masks, results, strict=True)
