@@ -64,9 +64,9 @@ read_result_csv <- function(file) {
 }
 
 # A leading apostrophe keeps a spreadsheet from running text as a formula.
-guard_cells <- function(text) sub("^([=+@\t\r-])", "'\\1", text)
+guard_cells <- function(text) sub("^(\\s*[=+@-]|\t)", "'\\1", text)
 
-unguard_cells <- function(text) sub("^'([=+@\t\r-])", "\\1", text)
+unguard_cells <- function(text) sub("^'(\\s*[=+@-]|\t)", "\\1", text)
 
 # The rows of `frame` whose named columns hold one of the given values; NULL if there are none.
 rows_where <- function(frame, ...) {

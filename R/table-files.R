@@ -1,0 +1,105 @@
+# Tables and figures as files of their own, numbered as the manuscript numbers them.
+
+# One row for each exhibit of a kind that is in `made`, or has a fixed number and must be
+# accounted for even when it is absent.
+number_exhibits <- function(results, kind, made, checklists = NULL) {
+  entries <- Filter(function(one) one$kind == kind, catalogue(results, checklists))
+  rows <- stack_rows(entries, function(one) {
+    caveat <- caveat_text(results, one$arguments$protocol)
+    data.frame(
+      one[c("kind", "name", "number", "section")],
+      caption = one$caption, caveat = caveat %||% "", present = one$name %in% made
+    )
+  })
+  rows <- rows[rows$present | !is.na(rows$number), ]
+  counted_on <- is.na(rows$number)
+  prefix <- if (is.null(results$run$model)) "S" else ""
+  rows$number[counted_on] <- paste0(prefix, seq_len(sum(counted_on)))
+  # Part of a name may be the user's endpoint; the number keeps the file names apart.
+  slug <- gsub("[^a-z0-9]+", "-", tolower(rows$name), perl = TRUE)
+  rows$id <- paste(tolower(rows$kind), rows$number, substr(slug, 1, 60), sep = "-")
+  rows
+}
+
+# Only files with names like ours go, so that a renumbering leaves nothing stale.
+clear_exhibits <- function(folder, pattern) {
+  dir.create(folder, showWarnings = FALSE, recursive = TRUE)
+  unlink(list.files(folder, pattern, full.names = TRUE), expand = FALSE)
+}
+
+save_tables <- function(tables, numbers, folder) {
+  clear_exhibits(folder, "^table-S?[0-9]+-.*[.]csv$")
+  for (name in names(tables)) {
+    frame <- tables[[name]]
+    frame[] <- lapply(frame, function(cells) guard_cells(as.character(cells)))
+    names(frame) <- guard_cells(names(frame))
+    file <- file(file.path(folder, paste0(numbers$id[numbers$name == name], ".csv")), "wb")
+    # Without the byte order mark, Excel garbles minus signs and accents.
+    writeBin(as.raw(c(0xef, 0xbb, 0xbf)), file)
+    utils::write.csv(frame, file, row.names = FALSE, na = "")
+    close(file)
+  }
+}
+
+# Draws each figure as PDF and PNG, unless `folder` already holds them for the same `state`.
+# Returns their numbers and widths.
+save_figures <- function(results, folder, state) {
+  record <- file.path(folder, ".drawn.json")
+  if (file.exists(record)) {
+    drawn <- jsonlite::read_json(record, simplifyVector = TRUE)
+    ids <- drawn$figures$id[drawn$figures$present]
+    files <- file.path(folder, outer(ids, c(".pdf", ".png"), paste0))
+    if (identical(drawn$state, state) && all(file.exists(files))) {
+      return(drawn$figures)
+    }
+    unlink(record)
+  }
+  clear_exhibits(folder, "^figure-S?[0-9]+-.*[.](pdf|png)$")
+  # Laying a figure out measures text, which would otherwise open Rplots.pdf.
+  ragg::agg_capture(width = 7, height = 7, units = "in", res = 100)
+  on.exit(grDevices::dev.off())
+  figures <- list_figures(results)
+  numbers <- number_exhibits(results, "Figure", names(figures))
+  numbers$width_in <- rep(NA_real_, nrow(numbers))
+  for (i in which(numbers$present)) {
+    figure <- figures[[numbers$name[i]]]
+    draw_figure(figure, file.path(folder, numbers$id[i]))
+    numbers$width_in[i] <- attr(figure, "size_in")[1]
+  }
+  jsonlite::write_json(list(state = state, figures = numbers), record, auto_unbox = TRUE, na = "null")
+  numbers
+}
+
+draw_figure <- function(figure, stem) {
+  size <- attr(figure, "size_in")
+  grob <- if (inherits(figure, "patchwork")) {
+    patchwork::patchworkGrob(figure)
+  } else {
+    ggplot2::ggplotGrob(figure)
+  }
+  measuring <- grDevices::dev.cur()
+  on_device <- function(open, extension, ...) {
+    # Devices read "%" in a path as a page number.
+    open(paste0(gsub("%", "%%", stem, fixed = TRUE), extension), size[1], size[2], ...)
+    on.exit({
+      grDevices::dev.off()
+      grDevices::dev.set(measuring)
+    })
+    grid::grid.draw(grob)
+  }
+  on_device(grDevices::cairo_pdf, ".pdf")
+  on_device(ragg::agg_png, ".png", units = "in", res = 300)
+}
+
+# A digest of all that a figure depends on: the results, apart from timings, and the R code.
+figure_state <- function(results, code) {
+  read <- c(
+    file.path(results$path, paste0(result_stems, ".csv")),
+    file.path(results$path, "features", paste0(result_stems, ".csv")),
+    file.path(results$path, results$run$overlays$file), code
+  )
+  run <- results$run[setdiff(names(results$run), c("seconds", "tasks"))]
+  summary <- withr::local_tempfile()
+  writeLines(c(tools::md5sum(read[file.exists(read)]), jsonlite::toJSON(run, digits = NA)), summary)
+  unname(tools::md5sum(summary))
+}

@@ -1,0 +1,64 @@
+# Numbers and lists as a journal prints them. Everything here is plain text, not Markdown.
+
+no_value <- "\u2013"
+
+print_number <- function(x, digits = 2) {
+  text <- sprintf("%.*f", as.integer(digits), as.numeric(x))
+  ifelse(is.finite(x), sub("^-", "\u2212", sub("^-(0\\.?0*)$", "\\1", text)), no_value)
+}
+
+print_significant <- function(x) {
+  text <- trimws(formatC(as.numeric(x), digits = 4, format = "g"))
+  ifelse(is.finite(x), sub("^-", "\u2212", text), no_value)
+}
+
+print_count <- function(n) {
+  ifelse(is.na(n), no_value, formatC(as.numeric(n), format = "d", big.mark = ","))
+}
+
+print_share <- function(n, of) {
+  ifelse(of > 0, paste0(print_count(n), " (", print_number(100 * n / of, 1), "%)"), no_value)
+}
+
+print_p <- function(p) {
+  ifelse(is.na(p), no_value, ifelse(p < 0.001, "<0.001", print_number(p, 3)))
+}
+
+print_interval <- function(estimate, lower, upper, digits = 2, label = "") {
+  limits <- paste0(
+    " (", label, print_number(lower, digits), " to ", print_number(upper, digits), ")"
+  )
+  known <- is.finite(estimate) & is.finite(lower) & is.finite(upper)
+  paste0(print_number(estimate, digits), ifelse(known, limits, ""))
+}
+
+print_estimate <- function(rows, label = "") {
+  print_interval(rows$estimate, rows$lower, rows$upper, label = label)
+}
+
+print_corrected <- function(rows) {
+  print_interval(rows$estimate_corrected, rows$corrected_lower, rows$corrected_upper)
+}
+
+# Three decimals: at two, a limit just beyond zero would read as zero.
+print_difference <- function(rows, label = "") {
+  print_interval(rows$difference, rows$difference_lower, rows$difference_upper, 3, label)
+}
+
+print_hazard_ratio <- function(hr, lower, upper, label = "") {
+  ifelse(is.finite(hr), print_interval(hr, lower, upper, label = label), "not estimable")
+}
+
+counted <- function(n, noun) paste0(print_count(n), " ", noun, ifelse(n == 1, "", "s"))
+
+in_words <- function(items, last = "and") {
+  n <- length(items)
+  if (n < 2) paste(items, collapse = "") else paste(toString(items[-n]), last, items[n])
+}
+
+# Joins sentences; a NULL one drops out, so that `if (ran) "..."` can stand among them.
+# A long string may be wrapped in the source.
+sentences <- function(...) {
+  parts <- c(...)
+  if (length(parts)) gsub("\n +", " ", paste(parts, collapse = " "))
+}

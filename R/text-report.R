@@ -1,0 +1,93 @@
+# What the Quarto documents call: they hold a `report`, and ask it for text, tables and figures.
+
+# Saves tables/ and figures/ in the working directory, which is the Quarto project.
+open_report <- function(path) {
+  results <- read_results(path)
+  checklists <- file.path("data", "checklists")
+  tables <- list_tables(results, checklists)
+  table_numbers <- number_exhibits(results, "Table", names(tables), checklists)
+  save_tables(tables, table_numbers, "tables")
+  table_numbers$width_in <- NA
+  exhibits <- rbind(table_numbers, report_figures(results))
+  order <- vapply(catalogue(results, checklists), \(one) paste(one$kind, one$name), character(1))
+  exhibits <- exhibits[order(match(paste(exhibits$kind, exhibits$name), order)), ]
+  exhibits$key <- paste0(tolower(exhibits$kind), "_", exhibits$name)
+  list(results = results, tables = tables, exhibits = exhibits, protocol = main_protocol(results))
+}
+
+report_figures <- function(results) {
+  save_figures(results, "figures", figure_state(results, list.files("R", full.names = TRUE)))
+}
+
+front_matter <- function(report, subtitle = NULL) {
+  settings <- report$results$run$settings
+  synthetic <- is_synthetic_study(report$results)
+  quoted <- function(text) paste0("\"", plain(text), "\"")
+  subtitle <- sentences(subtitle, if (synthetic) "Synthetic data: no real patient, no finding.")
+  lines <- c(
+    paste("title:", quoted(settings$title)),
+    if (length(subtitle)) paste("subtitle:", quoted(subtitle))
+  )
+  paragraphs(
+    paste(c("---", lines, "---"), collapse = "\n"),
+    if (synthetic && knitr::pandoc_to("typst")) {
+      "```{=typst}\n#set page(header: synthetic-header)\n```"
+    },
+    if (length(settings$authors)) styled(toString(plain(settings$authors)), "byline")
+  )
+}
+
+exhibits_of <- function(report, keys) {
+  report$exhibits[stats::na.omit(match(keys, report$exhibits$key)), ]
+}
+
+# " (Table 2, Figure S1)" as links, for those of the exhibits that this study has.
+see <- function(report, ...) {
+  rows <- exhibits_of(report, c(...))
+  rows <- rows[rows$present, ]
+  links <- sprintf("[%s\u00a0%s](#%s)", rows$kind, rows$number, rows$id)
+  if (length(links)) paste0(" (", toString(links), ")") else ""
+}
+
+show_exhibits <- function(report, ...) {
+  paragraphs(unlist(lapply(each_row(exhibits_of(report, c(...))), show_exhibit, report)))
+}
+
+show_exhibit <- function(row, report) {
+  label <- sprintf("[**%s\u00a0%s.**]{#%s}", row$kind, row$number, row$id)
+  if (!row$present) {
+    return(styled(paste(label, why_absent(row, report)), "absent"))
+  }
+  table <- if (row$kind == "Table") report$tables[[row$name]]
+  caveat <- table[["Caveat"]][1] %||% row$caveat
+  caption <- sentences(label, plain(row$caption), if (nzchar(caveat)) bold(plain(caveat)))
+  if (row$kind == "Table") {
+    return(paragraphs(styled(caption, "table-title"), markdown_table(table)))
+  }
+  image <- sprintf(
+    "![](figures/%s.%s){width=\"%d%%\" fig-alt=\"Figure %s\"}",
+    row$id, if (knitr::pandoc_to("typst")) "pdf" else "png",
+    as.integer(min(100, round(100 * row$width_in / 7))), row$number
+  )
+  styled(paragraphs(image, styled(caption, "figure-legend")), "illustration")
+}
+
+why_absent <- function(row, report) {
+  paste("Absent:", switch(row$name,
+    regions = "it shows the regions on the CT, and this study has no images.",
+    comparison = "there is no baseline to compare the radiomic models with.",
+    cox = "Cox models need times to event and a feature that the model uses.",
+    "this run produced no data for it."
+  ))
+}
+
+# The sections that the catalogue lays out, each with its own opening words if it has any.
+show_sections <- function(report, level, openings = list()) {
+  rows <- report$exhibits[!is.na(report$exhibits$section), ]
+  paragraphs(unlist(lapply(unique(rows$section), function(section) {
+    c(
+      paste(strrep("#", level), section), openings[[section]],
+      show_exhibits(report, rows$key[rows$section == section])
+    )
+  })))
+}

@@ -1,0 +1,36 @@
+project:
+  render: [analysis.qmd]
+  # Brings the results up to date first. See docs/manuscript.md for CRLMRAD_STUDY.
+  pre-render: report/refresh.py
+
+lang: en-GB
+bibliography: report/references.bib
+csl: report/numbered.csl
+link-citations: true
+execute:
+  echo: false
+  output: asis
+
+format:
+  html:
+    output-file: report.html
+    embed-resources: true
+    minimal: true
+    theme: none
+    # The other choices fetch a script from the web.
+    html-math-method: mathml
+    css: report/style.css
+    toc: true
+    toc-depth: 2
+    format-links: false
+  docx:
+    output-file: report.docx
+    reference-doc: report/word-styles.docx
+  typst:
+    output-file: report.pdf
+    citeproc: true
+    papersize: a4
+    margin: {x: 2cm, y: 2.2cm}
+    fontsize: 10.5pt
+    include-in-header: report/style.typ
+    include-before-body: report/page.typ

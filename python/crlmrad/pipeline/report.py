@@ -1,0 +1,117 @@
+"""Render the manuscript from a results folder, in a private copy of the Quarto project."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ruamel.yaml import YAML
+
+from crlmrad import compendium
+from crlmrad.errors import InputError
+from crlmrad.pipeline.tasks import Runner
+from crlmrad.pipeline.word_styles import write_word_styles
+
+Files = Mapping[str, bytes]
+
+FORMATS = ("typst", "html", "docx")
+_PROJECT = (
+    "R/*.R",
+    "data/checklists/*.csv",
+    *(f"report/*.{kind}" for kind in ("qmd", "bib", "csl", "css", "typ")),
+)
+_DRAW = """
+for (file in list.files("R", "[.]R$", full.names = TRUE)) sys.source(file, globalenv())
+invisible(report_figures(read_results("results")))
+"""
+
+
+class RenderError(RuntimeError):
+    """R or Quarto stopped with an error."""
+
+
+def render_report(results: Path, runner: Runner, document: str = "analysis.qmd") -> None:
+    """Leave `report.html`, `.docx` and `.pdf`, `tables/` and `figures/` in `results`.
+
+    The figures are drawn once for all formats. They and the documents are each reused while the
+    results and the code are unchanged, so an edit to the authors' sections draws nothing again.
+    """
+    for program in ("Rscript", "quarto"):
+        if shutil.which(program) is None:
+            raise InputError(
+                f"The report needs {program} on PATH. `crlmrad doctor` says how to install it; "
+                "`--no-report` does without."
+            )
+    data = _drawn_from(results)
+    [figures] = runner.map("Drawing figures", _draw, [(data,)], code=("R",))
+    written = _read(results, ["sections/*.md", "models/*/*.json"])
+    code = ("R", *_PROJECT[1:], "_quarto.yml", document, "pipeline/word_styles.py")
+    arguments = [(document, name, data, written, figures) for name in FORMATS]
+    for files in (figures, *runner.map("Writing the report", _render, arguments, code=code)):
+        _write(results, {name: files[name] for name in files if Path(name).name[0] != "."})
+
+
+def _drawn_from(results: Path) -> dict[str, bytes]:
+    """The files behind the tables and figures. Timings differ in every run and are never shown."""
+    run = json.loads((results / "run.json").read_bytes())
+    run = {key: value for key, value in run.items() if key not in ("seconds", "tasks")}
+    overlays = {
+        shown["file"]: (results / shown["file"]).read_bytes() for shown in run.get("overlays") or ()
+    }
+    tables = _read(results, ["*.csv", "features/*.csv"])
+    return {**tables, **overlays, "run.json": json.dumps(run).encode()}
+
+
+def _draw(data: Files) -> Files:
+    with _project(data) as project:
+        (project / "draw.R").write_text(_DRAW)
+        _run(["Rscript", "draw.R"], project)
+        return _read(project, ["figures/*"])
+
+
+def _render(document: str, to: str, data: Files, written: Files, figures: Files) -> Files:
+    with _project({**data, **written}) as project:
+        _write(project, {**figures, **_read(compendium.root(), [document])})
+        yaml = YAML()
+        settings = yaml.load(compendium.root() / "_quarto.yml")
+        settings["project"] = {"render": [document]}
+        yaml.dump(settings, project / "_quarto.yml")
+        if to == "docx":
+            write_word_styles(project)
+        _run(["quarto", "render", document, "--to", to], project)
+        return _read(project, ["report.html", "report.docx", "report.pdf", "tables/*.csv"])
+
+
+@contextmanager
+def _project(results: Files) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="crlmrad-report-") as folder:
+        project = Path(folder)
+        _write(project, _read(compendium.root(), _PROJECT))
+        _write(project / "results", results)
+        yield project
+
+
+def _run(command: list[str], project: Path) -> None:
+    environment = os.environ | {"CRLMRAD_RESULTS": "results", "NO_COLOR": "1"}
+    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, check=False)
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace").strip().splitlines()
+        raise RenderError(
+            f"The report could not be made; `--no-report` gives the results without it. "
+            f"{command[0]} said:\n" + "\n".join(output[-25:])
+        )
+
+
+def _read(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
+    files = sorted(file for pattern in patterns for file in folder.glob(pattern))
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def _write(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

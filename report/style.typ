@@ -1,0 +1,10 @@
+// The styles that `styled()` in R/text-markdown.R names.
+#let small(size, body) = { set text(size: size); set par(justify: false); body }
+#let byline(body) = align(center, body)
+#let table-title(body) = block(sticky: true, above: 1.8em, below: 0.7em, small(9.5pt, body))
+#let panel-title(body) = block(sticky: true, above: 1em, below: 0.5em, small(8.5pt, strong(body)))
+#let table-note(body) = block(above: 0.6em, below: 1.8em, small(8pt, body))
+#let figure-legend(body) = block(above: 0.8em, width: 100%, align(left, small(9.5pt, body)))
+#let illustration(body) = block(breakable: false, width: 100%, above: 1.6em, below: 1.6em, align(center, body))
+#let absent(body) = block(above: 1.2em, below: 1.2em, small(9.5pt, body))
+#let synthetic-header = align(center, text(size: 8pt, fill: rgb("#a33"))[SYNTHETIC DATA])
