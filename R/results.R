@@ -57,10 +57,15 @@ read_result_csv <- function(file) {
   )
   names(frame) <- unguard_cells(names(frame))
   frame[] <- Map(function(cells, name) {
-    cells <- if (name %in% text_columns) cells else utils::type.convert(cells, as.is = TRUE)
+    cells <- if (name %in% text_columns) cells else typed_cells(cells)
     if (is.character(cells)) unguard_cells(cells) else cells
   }, frame, names(frame))
   frame
+}
+
+typed_cells <- function(cells) {
+  flags <- all(cells %in% c("true", "false", NA))
+  if (flags) as.logical(cells) else utils::type.convert(cells, as.is = TRUE)
 }
 
 # A leading apostrophe keeps a spreadsheet from running text as a formula.
