@@ -1,0 +1,1 @@
+"""The two protocols, and what is computed from their predictions."""

@@ -1,0 +1,74 @@
+"""Choosing one model from many noisy estimates, and correcting its AUC for the choice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crlmrad.evaluation.key import Key
+from crlmrad.evaluation.metrics import resampled_auc, resamples
+from crlmrad.evaluation.plan import BOOTSTRAPS
+from crlmrad.models.samples import Array
+
+# From simplest to most complex. Within a step, the higher AUC wins.
+_STEPS = (
+    ("size", "clinical"),
+    ("logit", "lda", "naive_bayes", "cox_net"),
+    ("average", "clinical_radiomics"),
+    ("random_forest", "gradient_boosting", "survival_forest"),
+    ("mlp_sklearn", "mlp_ga", "mlp_bayes", "clinical_mlp", "tabnet"),
+)
+
+
+def complexity(key: Key) -> int:
+    """The model's step on the ladder from 0 (one or a few clinical numbers) to 4 (a network)."""
+    return next(step for step, models in enumerate(_STEPS) if key.model in models)
+
+
+def simplest_within_one_error(auc: Array, error: Array, step: Array) -> Array:
+    """For each row of AUCs, the simplest column within one standard error of the row's best."""
+    best = auc.argmax(axis=1)
+    close = auc >= (auc.max(axis=1) - error[best])[:, None]
+    # An AUC is at most 1, so a step of 2 always outweighs it.
+    return np.where(close, auc - 2 * step, -np.inf).argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Candidates' out-of-fold AUCs: as observed, and inside and outside each bootstrap resample."""
+
+    auc: Array
+    in_bag: Array
+    out_of_bag: Array
+
+    @classmethod
+    def of(cls, outcome: Array, risks: Array, seed: int) -> "Contest":
+        """Score the columns of `risks`, of shape (patients, candidates)."""
+        drawn = resamples(len(outcome), BOOTSTRAPS, seed)
+        weights = np.vstack([np.ones(len(outcome)), drawn, drawn == 0])
+        auc = np.column_stack([resampled_auc(outcome, risk, weights) for risk in risks.T])
+        inside, outside = np.split(auc[1:], 2)
+        usable = ~np.isnan(inside + outside).any(axis=1)
+        return cls(auc[0], inside[usable], outside[usable])
+
+    @property
+    def standard_error(self) -> Array:
+        """Of each candidate's AUC."""
+        return self.in_bag.std(axis=0, ddof=1)
+
+    def winner(self, step: Array, eligible: Array) -> int:
+        """The candidate that the one-standard-error rule picks."""
+        return int(self._choices(self.auc[None], step, eligible)[0])
+
+    def corrected_auc(self, step: Array, eligible: Array) -> tuple[float, float, float]:
+        """The AUC to expect of the rule's pick on new patients, with a 95% interval.
+
+        The rule picks again in each resample, and its pick is scored on the patients left out of
+        that resample (Tsamardinos et al. 2018, doi:10.1007/s10994-018-5714-4).
+        """
+        picks = self._choices(self.in_bag, step, eligible)
+        scores = self.out_of_bag[np.arange(len(picks)), picks]
+        lower, upper = np.quantile(scores, [0.025, 0.975])
+        return float(scores.mean()), float(lower), float(upper)
+
+    def _choices(self, auc: Array, step: Array, eligible: Array) -> Array:
+        return simplest_within_one_error(np.where(eligible, auc, -1), self.standard_error, step)

@@ -1,0 +1,48 @@
+"""A fitted model from raw tables to a risk."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.models.predictor import Predictor
+from crlmrad.models.preparation import Preparation
+from crlmrad.models.samples import Array
+
+RADIOMIC_SOURCES = ("lmax", "ratio")
+
+
+@dataclass(frozen=True)
+class RiskModel:
+    """The preparation of each source table, and a predictor on their columns side by side.
+
+    A source is `lmax`, `ratio`, `size` or `clinical`. A risk at or above `threshold` predicts the
+    event.
+    """
+
+    preparations: Mapping[str, Preparation]
+    predictor: Predictor
+    threshold: float
+
+    @property
+    def features(self) -> list[tuple[str, str]]:
+        """The source and name of each column that the predictor reads."""
+        return [
+            (source, name)
+            for source, preparation in self.preparations.items()
+            for name in preparation.outputs
+        ]
+
+    def prepared(self, inputs: Mapping[str, pd.DataFrame], batch: pd.Series | None) -> Array:
+        """The predictor's input. `batch` harmonises radiomic features, never clinical ones."""
+        return np.hstack(
+            [
+                preparation.transform(inputs[source], batch if source in RADIOMIC_SOURCES else None)
+                for source, preparation in self.preparations.items()
+            ]
+        )
+
+    def risk(self, inputs: Mapping[str, pd.DataFrame], batch: pd.Series | None = None) -> Array:
+        """The probability of the event for each row."""
+        return np.asarray(self.predictor.risk(self.prepared(inputs, batch)), dtype=float)

@@ -1,0 +1,76 @@
+"""From checked cohorts to what a protocol sees of one endpoint."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from crlmrad.cohorts.cohort import Cohort
+from crlmrad.evaluation.patients import Patients
+from crlmrad.evaluation.plan import Effort, Plan
+from crlmrad.models.frozen import NEW_HOSPITAL
+from crlmrad.models.risk_model import RADIOMIC_SOURCES
+from crlmrad.study import Study
+
+
+def feature_sets(study: Study, cohorts: Sequence[Cohort]) -> tuple[str, ...]:
+    """The study's feature sets: those it names, or all that every cohort has."""
+    return tuple(
+        name
+        for name in RADIOMIC_SOURCES
+        if name in (study.feature_sets or RADIOMIC_SOURCES)
+        and all(name in cohort.features for cohort in cohorts)
+    )
+
+
+def plan_for(study: Study, cohorts: Sequence[Cohort], endpoint: str) -> Plan:
+    """The grid of models for one endpoint."""
+    return Plan(
+        endpoint,
+        feature_sets(study, cohorts),
+        tuple(sorted(study.reduced)),
+        tuple(study.models) if study.models else None,
+        Effort(study.budget, study.seed, study.smote),
+    )
+
+
+def patients_for(
+    study: Study, cohorts: Sequence[Cohort], endpoint: str, protocol: str
+) -> list[Patients]:
+    """Each cohort's patients with a known status, in the order of their ids; discovery first.
+
+    Under `paper` only those with a binary outcome and enough follow-up take part.
+    """
+    sources = feature_sets(study, cohorts)
+    sized = all(cohort.size is not None for cohort in cohorts)
+    seen = []
+    for cohort in cohorts:
+        names = {f"{endpoint}_{part}": part for part in ("outcome", "time", "event")}
+        outcomes = cohort.table[list(names)].rename(columns=names).astype(float)
+        if protocol == "paper":
+            outcomes = outcomes[outcomes["outcome"].notna() & ~cohort.short_follow_up]
+        # Sorted, so that the order of a spreadsheet's rows does not decide the folds.
+        outcomes = outcomes.dropna(subset="event").sort_index(key=lambda ids: ids.str.casefold())
+        inputs = {name: cohort.features[name] for name in sources}
+        if sized and cohort.size is not None:
+            inputs["size"] = cohort.size.to_frame()
+        if not cohort.predictors.columns.empty:
+            inputs["clinical"] = cohort.predictors
+        harmonised = study.combat and protocol == "sound"
+        seen.append(
+            Patients(
+                cohort.name,
+                {source: table.loc[outcomes.index] for source, table in inputs.items()},
+                outcomes,
+                study.endpoints[endpoint].horizon,
+                _batches(cohort).loc[outcomes.index] if harmonised else None,
+            )
+        )
+    return seen
+
+
+def _batches(cohort: Cohort) -> pd.Series:
+    """Discovery's scanners. A validation cohort is one new hospital, as it is for `predict`."""
+    if cohort.role != "discovery":
+        return pd.Series(NEW_HOSPITAL, index=cohort.table.index)
+    scanner = cohort.groups.reindex(columns=["scanner"])["scanner"].astype(object)
+    return ("scanner " + scanner.fillna("unknown")).astype("category")

@@ -1,0 +1,76 @@
+"""Write the chosen model of each endpoint to `models/<endpoint>/`."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import crlmrad
+from crlmrad.evaluation.key import Key
+from crlmrad.models.card import model_card
+from crlmrad.models.frozen import Description, Discrimination, FrozenModel, raw_values
+from crlmrad.models.novelty import Novelty
+from crlmrad.models.shapley import summarise_background
+from crlmrad.pipeline.fitting import Analysis, risk_cut, rows_of
+from crlmrad.pipeline.inputs import Inputs
+from crlmrad.study import Study
+
+
+def freeze(study: Study, inputs: Inputs, analysis: Analysis, models: Path) -> None:
+    """Freeze the chosen model and, if that is a baseline, the best radiomic one beside it."""
+    findings = analysis.findings
+    folder = models / findings.selected.endpoint
+    places = {findings.explained: folder / "radiomic"} | {findings.selected: folder}
+    for key, place in places.items():
+        model, discovery = findings.models[key], analysis.discovery
+        frozen = FrozenModel(
+            _describe(study, inputs, analysis, key),
+            model,
+            summarise_background(model.prepared(discovery.inputs, discovery.batch)),
+            Novelty.of(raw_values(model, discovery.inputs)),
+        )
+        frozen.save(place)
+        (place / "README.md").write_text(model_card(frozen), encoding="utf-8")
+
+
+def _describe(study: Study, inputs: Inputs, analysis: Analysis, key: Key) -> Description:
+    model, endpoint = analysis.findings.models[key], study.endpoints[key.endpoint]
+    table = analysis.tables["performance"]
+    auc = table[rows_of(table, key) & (table["metric"] == "auc")].rename(
+        columns={"estimate": "auc", "estimate_corrected": "corrected"}
+    )
+    auc["role"] = [study.cohorts[name].role for name in auc["cohort"]]
+    auc = auc.reindex(columns=list(Discrimination.model_fields)).astype(object)
+    from_images = study.cohorts[study.discovery].images is not None
+    return Description.model_validate(
+        {
+            **key._asdict(),
+            "crlmrad_version": crlmrad.__version__,
+            "title": study.title,
+            "synthetic": study.synthetic,
+            "label": endpoint.label or key.endpoint,
+            "horizon": endpoint.horizon,
+            "sources": list(model.preparations),
+            "threshold": model.threshold,
+            "risk_cut": risk_cut(analysis.findings, key, study.discovery),
+            "performance": auc.where(pd.notna(auc), None).to_dict("records"),
+            "extraction": inputs.extraction.as_dict()
+            if from_images and inputs.extraction
+            else None,
+            "reading": _reading(study, key.endpoint),
+        }
+    )
+
+
+def _reading(study: Study, endpoint: str) -> dict[str, Any]:
+    """How the discovery data were read. Listed one by one, so that no id or path slips in."""
+    named = {"id", "missing", "clinical_predictors", "size", "scanner", "subgroups", "engine"}
+    settings = study.cohorts[study.discovery]
+    layout = settings.features and settings.features.model_dump(exclude={"file", "sheet"})
+    return study.model_dump(mode="json", include=named) | {
+        "endpoint": study.endpoints[endpoint].model_dump(mode="json"),
+        "cohort": settings.model_dump(
+            mode="json", include={"structures", "columns", "event_values", "date_order"}
+        ),
+        "features": layout,
+    }
