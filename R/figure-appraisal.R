@@ -1,0 +1,84 @@
+#' @describeIn manuscript_figures Observed against predicted risk.
+#' @export
+figure_calibration <- function(results) {
+  groups <- in_study_order(results$calibration_curve, results)
+  if (is.null(groups)) return(NULL)
+  groups$panel <- model_strip(results, groups, 28)
+  groups$series <- cohort_series(results, groups$cohort)
+  panels <- nlevels(groups$panel)
+  columns <- min(max(table(unique(groups[c("endpoint", "panel")])$endpoint), 2), panels, 4)
+  plot <- ggplot2::ggplot(groups, ggplot2::aes(.data$risk, .data$observed, colour = .data$series)) +
+    guide_line(slope = 1, intercept = 0) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), linewidth = 0.3, alpha = 0.5
+    ) +
+    ggplot2::geom_point(ggplot2::aes(shape = .data$series), size = 1.4) +
+    ggplot2::facet_wrap("panel", ncol = columns) +
+    cohort_scales(results) +
+    share_axes() +
+    ggplot2::labs(x = "Predicted risk", y = "Observed share with the event") +
+    theme_crlmrad()
+  note <- c(
+    "Each point is a group of patients of similar risk, with its exact 95% interval.",
+    scored_note(results, "sound", groups)
+  )
+  width <- min(7, 2.5 + 1.5 * columns)
+  height <- 0.7 + ceiling(panels / columns) * ((width - 0.6) / columns + 0.45)
+  finish_figure(plot, results, height, note = note, width = width)
+}
+
+#' @describeIn manuscript_figures Net benefit of each model, of treating all and of treating none.
+#' @export
+figure_decision <- function(results) {
+  curves <- in_study_order(results$decision_curve, results)
+  if (is.null(curves)) return(NULL)
+  curves$panel <- cohort_strip(results, "sound", curves)
+  curves$series <- in_given_order(configuration_label(curves))
+  everyone <- unique(curves[c("panel", "threshold", "treat_all")])
+  plot <- ggplot2::ggplot(curves, ggplot2::aes(.data$threshold, .data$net_benefit)) +
+    guide_line(yintercept = 0) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$treat_all), data = everyone, colour = "grey75", linewidth = 1.2
+    ) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$series), linewidth = 0.45) +
+    cohort_facets(curves) +
+    series_scales(levels(curves$series))[[1]] +
+    ggplot2::coord_cartesian(xlim = 0:1, ylim = c(-0.15, 1) * max(everyone$treat_all, 0.05)) +
+    ggplot2::labs(x = "Risk at which one would act", y = "Net benefit") +
+    theme_crlmrad()
+  note <- "Thick grey line: treat all. Dashed line: treat none. A model helps where it is above both."
+  finish_figure(plot, results, 1 + 2.3 * facet_rows(curves), note = note)
+}
+
+#' @describeIn manuscript_figures The AUC by scanner and by subgroup.
+#' @export
+figure_subgroups <- function(results) {
+  rows <- in_study_order(results$subgroups, results)
+  if (is.null(rows)) return(NULL)
+  rows$panel <- in_given_order(wrap_text(key_heading(results, rows), 70))
+  rows$series <- cohort_series(results, rows$cohort)
+  rows$estimate <- rows$auc
+  # What has no AUC would only crowd the page.
+  shown <- rows[!is.na(rows$auc), ]
+  if (nrow(shown) == 0) return(NULL)
+  labels <- paste0(
+    wrap_text(paste0(shown$cohort, ", ", shown$variable, ": ", shown$level), 60),
+    " (n = ", shown$n, ", ", counted(shown$events, "event"), ")"
+  )
+  # A label that recurs in another panel must not take that panel's place in the order.
+  shown$row <- top_down(as.character(seq_along(labels)))
+  plot <- plot_estimates(shown) +
+    guide_line(xintercept = 0.5) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y", space = "free_y") +
+    ggplot2::scale_y_discrete(labels = function(row) labels[as.integer(row)]) +
+    cohort_scales(results) +
+    ggplot2::expand_limits(x = 0:1) +
+    ggplot2::labs(x = "AUC and 95% interval") +
+    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 1, face = "bold"))
+  left_out <- nrow(rows) - nrow(shown)
+  note <- if (left_out > 0) {
+    paste0("Not shown: ", counted(left_out, "result"), " with too few patients for an AUC.")
+  }
+  height <- 0.8 + 0.17 * sum(count_lines(labels)) + 0.35 * length(unique(shown$panel))
+  finish_figure(plot, results, height, note = note)
+}

@@ -1,0 +1,84 @@
+#' @describeIn manuscript_figures Figure 4: ROC and precision-recall curves of each endpoint's best
+#'   classical model and best MLP.
+#' @export
+figure_curves <- function(results, protocol = main_protocol(results)) {
+  scored <- rows_of_keys(results$predictions, best_of_kinds(results, protocol))
+  if (is.null(scored)) return(NULL)
+  scored <- scored[!is.na(scored$outcome), ]
+  scored$panel <- model_strip(results, scored, 28)
+  scored$series <- cohort_series(results, scored$cohort)
+  groups <- split(scored, scored[c("series", "panel")], drop = TRUE)
+  groups <- Filter(function(rows) varies(rows$outcome), groups)
+  points <- bind_rows(lapply(groups, function(rows) {
+    cbind(rows[1, c("panel", "series")], operating_points(rows$outcome, rows$risk), row.names = NULL)
+  }))
+  keys <- bind_rows(lapply(groups, utils::head, 1))
+
+  roc <- plot_curves(points, curve_labels(results, keys, "auc"), "false_positive", "recall") +
+    guide_line(slope = 1, intercept = 0) +
+    ggplot2::geom_path(linewidth = 0.5) +
+    ggplot2::labs(title = lettered(1, "ROC, with AUC"), x = "1 - specificity", y = "Sensitivity")
+  labels <- curve_labels(results, keys, "auprc")
+  precision <- plot_curves(points, labels, "recall", "precision") +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$event_rate, colour = .data$series), data = labels,
+      linetype = "dashed", linewidth = 0.3, show.legend = FALSE
+    ) +
+    ggplot2::geom_step(direction = "vh", linewidth = 0.5) +
+    ggplot2::labs(title = lettered(2, "Precision-recall, with AUPRC"), x = "Recall", y = "Precision")
+  plot <- patchwork::wrap_plots(roc, precision, ncol = 1, guides = "collect") &
+    cohort_scales(results)[[1]]
+  note <- c(
+    sentences(
+      interval_note(protocol), if (protocol == "paper") "Discovery curves pool the folds.",
+      "Dashed lines are chance: in B, the event rate."
+    ),
+    scored_note(results, protocol, keys)
+  )
+  panels <- nlevels(scored$panel)
+  height <- if (panels <= 3) 6.4 else 0.9 + 4.4 * ceiling(panels / 4)
+  finish_figure(plot, results, height, protocol, note, width = min(7, 2.5 + 1.5 * panels))
+}
+
+best_of_kinds <- function(results, protocol) {
+  keys <- rows_where(results$selection, protocol = protocol, feature_set = names(results$features))
+  keys <- rows_where(keys, model = setdiff(keys$model, c("average", "clinical_radiomics")))
+  if (is.null(keys)) return(NULL)
+  keys$mlp <- startsWith(keys$model, "mlp_")
+  keys <- keys[order(keys$mlp, -keys$auc), ]
+  in_study_order(keys[!duplicated(keys[c("endpoint", "mlp")]), ], results)
+}
+
+# One row for each distinct risk taken as the threshold, from calling nobody to calling everybody.
+operating_points <- function(outcome, risk) {
+  counts <- pROC::coords(roc_of(risk, outcome), "all", ret = c("tp", "fp"))
+  counts <- counts[order(counts$tp, counts$fp), ]
+  precision <- counts$tp / (counts$tp + counts$fp)
+  data.frame(
+    false_positive = counts$fp / max(counts$fp), recall = counts$tp / max(counts$tp),
+    precision = c(precision[2], precision[-1])
+  )
+}
+
+curve_labels <- function(results, keys, metric) {
+  rows <- performance_of(results, keys, keys$cohort, metric)
+  line <- stats::ave(seq_len(nrow(keys)), keys$panel, FUN = function(i) rev(seq_along(i)) - 1)
+  # Precision runs along the event rate, so where that is low the free corner is the upper one.
+  upper <- metric == "auprc" & stats::ave(rows$event_rate, keys$panel, FUN = min) < 0.3
+  data.frame(
+    keys[c("panel", "series")], label = print_estimate(rows), event_rate = rows$event_rate,
+    height = ifelse(upper, 0.98 - 0.08 * (stats::ave(line, keys$panel, FUN = max) - line),
+                    0.02 + 0.08 * line)
+  )
+}
+
+plot_curves <- function(points, labels, x, y) {
+  ggplot2::ggplot(points, ggplot2::aes(.data[[x]], .data[[y]], colour = .data$series)) +
+    ggplot2::geom_text(
+      ggplot2::aes(x = 1, y = .data$height, label = .data$label), data = labels,
+      hjust = 1, size = 6, size.unit = "pt", show.legend = FALSE
+    ) +
+    ggplot2::facet_wrap("panel", ncol = 4) +
+    share_axes() +
+    theme_crlmrad()
+}

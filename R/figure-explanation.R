@@ -1,0 +1,122 @@
+#' @describeIn manuscript_figures Figures 6 and 7: the SHAP values of the leading features, their
+#'   hazard ratios, and Kaplan-Meier curves for the three of smallest p below 0.1.
+#' @export
+figure_explanation <- function(results, endpoint = results$run$endpoints$name[1],
+                               protocol = main_protocol(results)) {
+  shap <- rows_where(results$shap, protocol = protocol, endpoint = endpoint)
+  if (is.null(shap)) return(NULL)
+  shap <- shap[order(shap$rank), ]
+  shap$label <- top_down(flag_unstable(results, shap))
+  cox <- rows_where(results$cox, protocol = protocol, endpoint = endpoint)
+  hits <- cox_hits(results, endpoint, protocol)
+
+  plot <- plot_beeswarm(swarm(shap))
+  height <- 1.2 + 0.165 * nlevels(shap$label)
+  if (!is.null(cox)) {
+    cox$label <- factor(flag_unstable(results, cox), levels(shap$label))
+    plot <- patchwork::wrap_plots(plot, plot_forest(cox, results), nrow = 1)
+  }
+  if (NROW(hits) > 0) {
+    curves <- plot_hits(results, utils::head(hits, hits_in_main_figure), first_letter = 3)
+    plot <- patchwork::wrap_plots(
+      patchwork::wrap_elements(full = plot), patchwork::wrap_elements(full = curves),
+      ncol = 1, heights = c(height, 3)
+    )
+    height <- height + 3
+  }
+  note <- c(
+    sentences(
+      paste0(key_heading(results, shap[1, ]), "."),
+      if (!is.null(cox)) "Bars are 95% confidence intervals.",
+      hits_note(hits), in_sample_note(cox)
+    ),
+    unstable_note(levels(shap$label))
+  )
+  finish_figure(plot, results, height, protocol, note)
+}
+
+hits_note <- function(hits) {
+  if (is.null(hits)) return(NULL)
+  if (nrow(hits) == 0) return("No feature has p < 0.1, so no curves are drawn.")
+  paste0(
+    "Unadjusted p < 0.1 in ", counted(nrow(hits), "test"),
+    if (nrow(hits) > hits_in_main_figure) paste("; curves for the smallest", hits_in_main_figure),
+    "."
+  )
+}
+
+# Adds each point's `height`, spread by how crowded its part of the row is, and the `percentile` of
+# its feature value. Nothing is random, so the figure is the same each time.
+swarm <- function(shap) {
+  bin <- floor(60 * shap$shap / max(diff(range(shap$shap)), .Machine$double.xmin))
+  step <- stats::ave(bin, shap$label, bin, FUN = function(crowd) {
+    seq_along(crowd) %/% 2 * (-1)^seq_along(crowd)
+  })
+  widest <- stats::ave(abs(step), shap$label, FUN = max)
+  shap$height <- as.integer(shap$label) + 0.38 * step / pmax(widest, 4)
+  shap$percentile <- stats::ave(as.double(shap$value), shap$label, FUN = function(value) {
+    (rank(value, na.last = "keep") - 0.5) / sum(!is.na(value))
+  })
+  shap
+}
+
+# The beeswarm and the forest plot share their rows.
+feature_axis <- function(labels) {
+  ggplot2::scale_y_continuous(
+    NULL, breaks = seq_along(labels), labels = wrap_text(labels, 66),
+    limits = c(0.4, length(labels) + 0.6), expand = c(0, 0)
+  )
+}
+
+plot_beeswarm <- function(points) {
+  ggplot2::ggplot(points, ggplot2::aes(.data$shap, .data$height, colour = .data$percentile)) +
+    guide_line(xintercept = 0) +
+    ggplot2::geom_point(size = 0.7, stroke = 0) +
+    feature_axis(levels(points$label)) +
+    ggplot2::scale_x_continuous(n.breaks = 4, labels = as.character) +
+    ggplot2::scale_colour_gradientn(
+      "Feature value", colours = c(inks[["blue"]], "grey80", inks[["vermilion"]]),
+      limits = 0:1, breaks = 0:1, labels = c("Low", "High"), na.value = "black"
+    ) +
+    ggplot2::labs(
+      title = lettered(1, "SHAP values"), x = "Change in predicted risk",
+      subtitle = paste0("Discovery, n = ", length(unique(points$patient)))
+    ) +
+    theme_crlmrad() +
+    ggplot2::theme(
+      axis.text.y = ggplot2::element_text(size = 6, lineheight = 0.8),
+      legend.key.height = grid::unit(6, "pt"),
+      legend.title = ggplot2::element_text(vjust = 1, margin = ggplot2::margin(r = 10))
+    )
+}
+
+plot_forest <- function(cox, results) {
+  cox$series <- cohort_series(results, cox$cohort)
+  slot <- as.integer(droplevels(cox$series))
+  cox$height <- as.integer(cox$label) - 0.8 * ((slot - 0.5) / max(slot) - 0.5)
+  cox$verdict <- ifelse(cox$p < 0.1, "p < 0.1", "Other")
+  sizes <- tapply(cox$n_low + cox$n_high, droplevels(cox$series), max)
+  estimable <- cox[cox$estimable, ]
+  ggplot2::ggplot(estimable, ggplot2::aes(as.double(.data$hr), .data$height, colour = .data$series)) +
+    guide_line(xintercept = 1) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = as.double(.data$lower), xmax = as.double(.data$upper)),
+      orientation = "y", linewidth = 0.35
+    ) +
+    ggplot2::geom_point(ggplot2::aes(shape = .data$verdict), size = 1.3, fill = "white") +
+    ggplot2::geom_label(
+      ggplot2::aes(x = 1), data = cox[!cox$estimable, ], label = "not estimable", size = 5.5,
+      size.unit = "pt", linewidth = 0, label.padding = grid::unit(0, "pt"), show.legend = FALSE
+    ) +
+    cohort_scales(results)[[1]] +
+    ggplot2::scale_shape_manual(NULL, values = c("p < 0.1" = 19, Other = 21), breaks = "p < 0.1") +
+    ggplot2::scale_x_log10(labels = as.character) +
+    ggplot2::expand_limits(x = c(0.5, 2)) +
+    feature_axis(levels(cox$label)) +
+    ggplot2::guides(y = "none", colour = if (max(slot) > 1) ggplot2::guide_legend(ncol = 1) else "none") +
+    ggplot2::labs(
+      title = lettered(2, "Cox regression"), x = "Hazard ratio, high against low",
+      subtitle = paste0(wrap_text(paste0(names(sizes), ", n = ", sizes), 36), collapse = "\n")
+    ) +
+    theme_crlmrad()
+}

@@ -1,0 +1,89 @@
+# Labels, marks and the finish that the figures share.
+
+cohort_series <- function(results, cohort = results$run$cohorts$name) {
+  factor(cohort_heading(results, cohort), cohort_heading(results, results$run$cohorts$name))
+}
+
+cohort_scales <- function(results) series_scales(levels(cohort_series(results)))
+
+in_given_order <- function(labels) factor(labels, unique(labels))
+
+# For a y axis, which ggplot2 fills from the bottom.
+top_down <- function(labels) factor(labels, rev(unique(labels)))
+
+guide_line <- function(...) {
+  at <- list(...)
+  geom <- switch(names(at)[1],
+    xintercept = ggplot2::geom_vline, yintercept = ggplot2::geom_hline, ggplot2::geom_abline
+  )
+  geom(..., colour = "grey45", linetype = "dashed", linewidth = 0.3)
+}
+
+share_breaks <- c(0, 0.25, 0.5, 0.75, 1)
+
+share_axes <- function() {
+  list(
+    ggplot2::scale_x_continuous(breaks = share_breaks, labels = as.character),
+    ggplot2::scale_y_continuous(breaks = share_breaks, labels = as.character),
+    ggplot2::coord_fixed(xlim = 0:1, ylim = 0:1)
+  )
+}
+
+# Breaks at spaces and after underscores, and inside a word only if it fills a line by itself.
+wrap_text <- function(text, width) {
+  line <- sprintf("(?:.{1,%1$d}(?: |$)|.{1,%2$d}_|.{%1$d})", width, width - 1)
+  lines <- regmatches(text, gregexpr(paste0("(?m)", line), text, perl = TRUE))
+  vapply(lines, function(parts) paste(trimws(parts), collapse = "\n"), character(1))
+}
+
+count_lines <- function(text) lengths(strsplit(text, "\n", fixed = TRUE))
+
+lettered <- function(position, title) paste0(LETTERS[position], "  ", title)
+
+# Adds the footnote and the size. `height` is that of the figure without its footnote.
+finish_figure <- function(plot, results, height, protocol = NULL, note = NULL, width = 7) {
+  caption <- c(note, caveat_text(results, protocol))
+  caption <- if (length(caption)) paste(wrap_text(caption, floor(width * 19)), collapse = "\n")
+  plot <- if (inherits(plot, "patchwork")) {
+    plot + patchwork::plot_annotation(caption = caption, theme = theme_crlmrad())
+  } else {
+    plot + ggplot2::labs(caption = caption)
+  }
+  attr(plot, "size_in") <- c(width, min(height + 0.12 * sum(count_lines(caption %||% "")), 8.5))
+  plot
+}
+
+# "tcia (discovery): n = 142, 93 events", for the patients that an endpoint's models were scored on.
+scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
+  scored <- rows_where(results$performance, protocol = protocol, metric = "auc")
+  row <- match(paste(endpoint, cohort, sep = "\r"), paste(scored$endpoint, scored$cohort, sep = "\r"))
+  paste0(
+    cohort_heading(results, cohort), sep, "n = ", print_count(scored$n[row]), ", ",
+    counted(scored$events[row], "event")
+  )
+}
+
+scored_note <- function(results, protocol, rows) {
+  rows <- unique(rows[c("endpoint", "cohort")])
+  labels <- scored_label(results, protocol, rows$endpoint, rows$cohort)
+  by_endpoint <- split(labels, in_given_order(endpoint_label(results, rows$endpoint)))
+  paste0(names(by_endpoint), ". ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
+}
+
+# A strip for one model of one endpoint.
+model_strip <- function(results, keys, width = 30) {
+  lines <- paste(
+    endpoint_label(results, keys$endpoint), model_label(keys$model, keys$voting),
+    features_label(keys), sep = "\n"
+  )
+  in_given_order(wrap_text(lines, width))
+}
+
+# Shows a picture undistorted, in the middle of its panel.
+picture_panel <- function(picture, interpolate = TRUE) {
+  list(
+    ggplot2::annotation_custom(grid::rasterGrob(picture, interpolate = interpolate)),
+    theme_crlmrad(),
+    ggplot2::theme(panel.border = ggplot2::element_blank())
+  )
+}
