@@ -16,6 +16,8 @@ YES_NO = {
     **dict.fromkeys(["falso", "faux", "falsch"], 0.0),
 }  # fmt: skip
 _PLAIN = YES_NO | {"t": 1.0, "f": 0.0, "event": 1.0, "no event": 0.0, "censored": 0.0}
+NAMES_NO_EVENT = re.compile(r"^(?!.*(status|event|dead|death)).*(surv|alive|censor|free)")
+"""Matches the name of a column in which 1 may well stand for the absence of the event."""
 
 # Whether a state means (the patient died, the disease came back); None where it does not say.
 _STATES: dict[str, tuple[float | None, float | None]] = {
@@ -49,6 +51,11 @@ def read_events(
         meanings = _as_declared(given, {value_key(value) for value in event_values}, findings)
     else:
         meanings = _as_usual(set(keys), kind)
+        if keys.isin(list(YES_NO)).any() and NAMES_NO_EVENT.search(str(cells.name).casefold()):
+            findings.warn(
+                f"1 or yes in column {cells.name!r} is read as the event of {endpoint}.",
+                "Say which value is the event, as `event_values: [1]` or `event_values: [0]`.",
+            )
         if (unread := ~keys.isin(list(meanings))).any():
             findings.error(
                 f"Column {cells.name!r} holds {quoted(given)}, and it is not clear "
