@@ -64,7 +64,7 @@ def parser() -> ArgumentParser:
     _add_workers(predict, cluster=False)
 
     init = command("init", "draft a study file from your images and spreadsheet")
-    init.add_argument("--clinical", type=_path, required=True, metavar="FILE", help="xlsx or CSV")
+    init.add_argument("--clinical", type=_path, metavar="FILE", help="xlsx or CSV")
     source = init.add_mutually_exclusive_group()
     source.add_argument("--images", type=_path, help=_IMAGES)
     source.add_argument("--features", type=_path, metavar="FILE", help="a table of features")
@@ -78,6 +78,8 @@ def parser() -> ArgumentParser:
     fetch = command("fetch", "download a public collection and write its study file")
     fetch.add_argument("collection", choices=["tcia"], help="tcia: 197 patients, about 11 GB")
     fetch.add_argument("folder", type=_path, help="where it goes; a broken download resumes")
+    fetch.add_argument("--patients", type=_count, metavar="N", help="only the first N, for a trial")
+    fetch.add_argument("--clinical", type=_path, metavar="FILE", help="its spreadsheet, if at hand")
 
     command("doctor", "say what is missing from this installation, and how to add it")
     return top

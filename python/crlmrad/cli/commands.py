@@ -76,7 +76,9 @@ def init(options: Namespace) -> None:
 
     if options.out.exists():
         raise InputError(f"{options.out} exists already. Remove it, or choose another with --out.")
-    draft = draft_study(options.images, options.clinical, options.features)
+    draft = draft_study(
+        options.images, options.clinical, options.features, folder=options.out.absolute().parent
+    )
     options.out.parent.mkdir(parents=True, exist_ok=True)
     options.out.write_text(draft, encoding="utf-8")
     print(f"Read and edit {options.out}, then:\n  {_next('check', options.out)}")
@@ -91,8 +93,8 @@ def demo(options: Namespace) -> None:
 def fetch(options: Namespace) -> None:
     from crlmrad.archive import fetch_tcia
 
-    fetch_tcia(options.folder)
-    print(f"Next:\n  {_next('check', options.folder / 'study.yml')}")
+    study = fetch_tcia(options.folder, patients=options.patients, clinical=options.clinical)
+    print(f"Next:\n  {_next('check', study)}")
 
 
 def doctor(options: Namespace) -> int:

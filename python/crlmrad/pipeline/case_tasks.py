@@ -2,11 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from crlmrad.errors import InputError
 from crlmrad.imaging.cases import Case
 from crlmrad.pipeline.cache import Cache
 from crlmrad.pipeline.digests import Digests, file_digest
@@ -36,25 +38,36 @@ def map_cases(
 
 def case_digests(cases: Sequence[Case], cache: Cache) -> list[str]:
     """A digest of all that decides each case's regions."""
-    content = _file_digests({file for case in cases for file in case.files}, cache)
+    content = _file_digests({file: case for case in cases for file in case.files}, cache)
     return [
         Digests().of((case.patient, case.recipe, [content[file] for file in case.files]))
         for case in cases
     ]
 
 
-def _file_digests(files: Iterable[Path], cache: Cache) -> dict[Path, str]:
-    """Files are read again only if their inode has changed, which no program can hide."""
+@contextmanager
+def reading_files_of(case: Case) -> Iterator[None]:
+    """Report a file that cannot be read by its patient's id, since its path may hold their name."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{case.patient}: an image file cannot be read ({error.strerror}). Check that the "
+            "images are still in place, and that every worker can reach them."
+        ) from None
+
+
+def _file_digests(files: dict[Path, Case], cache: Cache) -> dict[Path, str]:
+    """A file is read again only if its inode has changed: `touch` cannot hide that."""
     known: dict[str, str] = json.loads(cache.get(_INDEX) or b"{}")
     before, now = len(known), time.time_ns()
 
     def digest(file: Path) -> tuple[Path, str]:
-        stat = file.stat()
-        # Hashed, because exports often have the patient's name in the path.
-        state = Digests().of(
-            (str(file), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        )
-        result = known.get(state) or file_digest(file)
+        with reading_files_of(files[file]):
+            stat = file.stat()
+            times = (stat.st_mtime_ns, stat.st_ctime_ns)
+            state = Digests().of((str(file), stat.st_ino, stat.st_size, times))
+            result = known.get(state) or file_digest(file)
         if now - stat.st_ctime_ns > _SETTLED_NS:
             known[state] = result
         return file, result

@@ -8,6 +8,7 @@ import pandas as pd
 
 from crlmrad.cohorts.assemble import check_cohorts, cohort_table, read_cohorts, with_image_ids
 from crlmrad.cohorts.cohort import FLOW_COLUMNS, Cohort
+from crlmrad.cohorts.feature_tables import recorded_settings
 from crlmrad.cohorts.ids import match_ids
 from crlmrad.errors import InputError, Problem
 from crlmrad.features.settings import Extraction, load_extraction
@@ -112,6 +113,14 @@ def _shared_extraction(study: Study) -> Extraction | None:
                 f"The features of {first} ({known[first].name}) and of {name} ({other.name}) have "
                 "different extraction settings. Extract every cohort with the same."
             )
+    for name, settings in study.cohorts.items():
+        if known and name not in known and settings.features:
+            texts = recorded_settings(settings.features, settings.columns.get(study.id, study.id))
+            if conflicts := sorted({c for text in texts for c in known[first].conflicts(text)}):
+                raise InputError(
+                    f"The features of {name} were extracted with other settings than those of "
+                    f"{first}: {'; '.join(conflicts)}. Extract every cohort with the same."
+                )
     return known.get(first)
 
 

@@ -1,7 +1,7 @@
 """From cases to features. A patient who cannot be used is recorded, and the rest go on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +13,9 @@ from crlmrad.errors import InputError, Problem
 from crlmrad.features import reference
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import Case
-from crlmrad.pipeline.case_tasks import map_cases
+from crlmrad.imaging.refusals import exclusion
+from crlmrad.pipeline.case_tasks import map_cases, reading_files_of
+from crlmrad.pipeline.digests import file_digest
 from crlmrad.pipeline.tasks import Runner
 
 _MEASURES = ("lmax_ml", "background_ml", "lesion_count", "lmax_mean_hu", "background_mean_hu")
@@ -40,7 +42,7 @@ class _Patient:
     measures: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     overlay: bytes = b""
-    refusal: str = ""
+    refusal: Problem | None = None
 
 
 def usable_engine(extraction: Extraction, requested: str) -> str:
@@ -70,11 +72,10 @@ def extract_cases(
     rows, problems = [], []
     for case, result in zip(cases, results, strict=True):
         if result.refusal:
-            text = result.refusal.removeprefix(f"{case.patient}: ")
-            problems.append(Problem(patient=case.patient, severity="excluded", problem=text))
+            problems.append(result.refusal)
             continue
         usable[case.patient] = result
-        acquisition = {name: getattr(case.acquisition, name) for name in _ACQUISITION}
+        acquisition = asdict(case.acquisition)
         rows.append(result.measures | acquisition | {"warnings": " ".join(result.warnings)})
         problems += [
             Problem(patient=case.patient, severity="warning", problem=text)
@@ -113,17 +114,28 @@ def _extract(case: Case, settings: dict, engine: str, background: bool) -> _Pati
             warnings=tuple(regions.warnings),
             overlay=overlay_png(regions),
         )
-    except InputError as error:
-        return _Patient(refusal=str(error))
+    except (MemoryError, ImportError):
+        raise
     except Exception as error:
-        # A fault of the machine must stop the run: it would otherwise change who is in the study.
-        of_machine = isinstance(error, MemoryError | ImportError) or getattr(error, "errno", None)
-        if of_machine or "allocate" in str(error):
-            raise
-        return _Patient(
-            refusal=f"The images could not be processed ({type(error).__name__}: {error}). "
-            "Open them in a viewer and export them again, or exclude the patient."
+        return _Patient(refusal=_refusal(case, error))
+
+
+def _refusal(case: Case, error: Exception) -> Problem:
+    """A fault of the machine is raised: it must not decide who is in the study, nor be cached."""
+    if "Failed to allocate memory" in str(error):  # ITK's, which is a RuntimeError
+        raise MemoryError from error
+    with reading_files_of(case):
+        for file in case.files:
+            file_digest(file)
+    if getattr(error, "errno", None):
+        raise error
+    if not isinstance(error, InputError):
+        # Only the type, since a library's message may quote a path or a header.
+        error = InputError(
+            f"The images could not be processed ({type(error).__name__}). "
+            "Check them in a viewer and export them again, or exclude the patient."
         )
+    return exclusion(case.patient, error)
 
 
 def write_region_files(cases: Sequence[Case], runner: Runner, folder: Path) -> None:

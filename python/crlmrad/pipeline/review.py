@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from crlmrad.errors import Problem
+from crlmrad.imaging.gallery import gallery_html
 from crlmrad.pipeline.extraction import Extracted
 
 
@@ -19,8 +20,6 @@ def write_review(
     extracted: Mapping[str, Extracted], problems: Sequence[Problem], folder: Path, synthetic: bool
 ) -> None:
     """Write `review.html`, with every patient's regions over the CT."""
-    from crlmrad.imaging.gallery import gallery_html
-
     overlays = {
         (cohort, patient): png
         for cohort, each in extracted.items()
