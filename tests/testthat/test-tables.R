@@ -1,0 +1,66 @@
+test_that("the cohort table agrees with plain R", {
+  results <- results_with_limits(0, 1)
+  trial <- survival::veteran
+  results$cohort <- data.frame(
+    cohort = c("a", "b")[trial$trt], os_event = trial$status, os_time = trial$time,
+    os_outcome = trial$status, fong = replace(trial$karno %/% 20, 1:3, NA)
+  )
+  table <- table_cohorts(results)
+  row <- function(statistic) unlist(table[startsWith(table$Statistic, statistic), 3:5])
+  fisher <- stats::fisher.test(trial$status, trial$trt)$p.value
+  expect_equal(unname(row("events")), c("64 (92.8%)", "64 (94.1%)", sprintf("%.3f", fisher)))
+  ranks <- stats::wilcox.test(time ~ trt, trial, exact = FALSE, correct = FALSE)$p.value
+  expect_equal(unname(row("time")[c(1, 3)]), c("97.00 (25.00 to 153.00)", sprintf("%.3f", ranks)))
+  high <- sum(trial$karno[4:69] >= 60)
+  expect_equal(row("3 to 5")[[1]], sprintf("%d (%.1f%%)", high, 100 * high / 66))
+  expect_equal(unname(row("missing")[1:2]), c("3", "0"))
+})
+
+test_that("synthetic data and the paper protocol are marked in the table itself", {
+  results <- results_with_limits(0, 1)
+  expect_null(table_configurations(results)$Caveat)
+  results$run$settings$synthetic <- TRUE
+  results$performance$protocol <- "paper"
+  expect_match(table_configurations(results)$Caveat, "Synthetic.*optimistic")
+})
+
+test_that("published figures meet this study's by configuration and role", {
+  results <- results_with_limits(0, 1)
+  results$performance$estimate <- c(0.61, 0.72)
+  results$published <- data.frame(
+    endpoint = "os", feature_set = "ratio", reduced = c(TRUE, FALSE), model = "logit",
+    voting = "none", role = "validation", metric = "auc", estimate = 0.9, lower = NA, upper = NA,
+    source = "A test"
+  )
+  own <- table_published(results)[["This study, sound protocol"]]
+  expect_equal(own, c("0.72 (0.55 to 0.85)", no_value))
+})
+
+test_that("an absent figure keeps its number, and the supplement counts only what is there", {
+  made <- c("workflow", "features", "explanation_os", "models", "shift")
+  numbers <- number_exhibits(results_with_limits(0, 1), "Figure", made)
+  expect_equal(numbers$number[match(made, numbers$name)], c("1", "3", "6", "S1", "S2"))
+  expect_false(numbers$present[numbers$number == "2"])
+})
+
+test_that("a checklist item is met only when the run produced its evidence", {
+  file <- withr::local_tempfile(lines = c(
+    "item,topic,owner,evidence", "1,a,report,calibration", "2,b,shared,calibration", "3,c,authors,"
+  ))
+  results <- results_with_limits(0, 1)
+  expect_equal(table_checklist(results, file)$Status, c("Not met", "Authors", "Authors"))
+  results$calibration <- data.frame(metric = "slope")
+  expect_equal(
+    table_checklist(results, file)$Status, c("Met", "In part; authors to complete", "Authors")
+  )
+})
+
+test_that("saved tables cannot run in a spreadsheet, and replace only earlier ones", {
+  folder <- withr::local_tempdir()
+  file.create(file.path(folder, c("table-S9-old.csv", "mine.csv")))
+  table <- data.frame(`=a` = c("=1+1", " @b", "plain"), check.names = FALSE)
+  save_tables(list(x = table), data.frame(name = "x", id = "table-1-x"), folder)
+  expect_setequal(list.files(folder), c("table-1-x.csv", "mine.csv"))
+  saved <- utils::read.csv(file.path(folder, "table-1-x.csv"), header = FALSE, fileEncoding = "UTF-8-BOM")
+  expect_equal(saved[[1]], c("'=a", "'=1+1", "' @b", "plain"))
+})

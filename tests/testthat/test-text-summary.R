@@ -1,0 +1,34 @@
+verdict <- function(...) endpoint_verdict(results_with_limits(...), "os")
+
+test_that("only an interval wholly on one side of zero decides", {
+  expect_equal(verdict(0.01, 0.2), "radiomics beat lesion size")
+  expect_equal(verdict(-0.2, -0.01), "radiomics did worse than lesion size")
+  expect_equal(verdict(-0.01, 0.3), "radiomics was not shown to beat lesion size")
+  expect_equal(verdict(0, 0.3), "radiomics was not shown to beat lesion size")
+  expect_equal(verdict(NA, NA), "radiomics was not shown to beat lesion size")
+})
+
+test_that("validation judges, however good discovery looks", {
+  expect_match(verdict(c(0.1, -0.1), c(0.3, 0.1), cohort = c("a", "b")), "not shown")
+})
+
+test_that("a lead in discovery alone is not called a win", {
+  expect_match(verdict(0.1, 0.3, cohort = "a"), "no validation cohort has confirmed")
+  report <- list(results = results_with_limits(0.1, 0.3, cohort = "a"))
+  expect_match(text_certainty(report), "favours radiomics")
+})
+
+test_that("cohorts and baselines that disagree are each accounted for", {
+  expect_match(verdict(c(0.1, -0.1), 0.3, cohort = c("b", "c")), "in only 1 of 2 cohorts")
+  expect_equal(
+    verdict(c(0.1, -0.1), 0.3, reference = c("size", "clinical")),
+    "radiomics beat lesion size, and was not shown to beat the clinical model"
+  )
+})
+
+test_that("the first page gives the rarer outcome and the reach of the interval", {
+  report <- list(results = results_with_limits(-0.1, 0.3))
+  expect_match(text_certainty(report), "numbers 18 patients")
+  expect_match(text_certainty(report), "\u00b10.20")
+  expect_match(as_read(text_answer(report, "os")), "0.100 (\u22120.100 to 0.300)", fixed = TRUE)
+})
