@@ -46,7 +46,7 @@ figure_decision <- function(results) {
     ggplot2::coord_cartesian(xlim = 0:1, ylim = c(-0.15, 1) * max(everyone$treat_all, 0.05)) +
     ggplot2::labs(x = "Risk at which one would act", y = "Net benefit") +
     theme_crlmrad()
-  note <- "Thick grey line: treat all. Dashed line: treat none. A model helps where it is above both."
+  note <- "Thick grey line: treat all. Dashed line: treat none. A useful model lies above both."
   finish_figure(plot, results, 1 + 2.3 * facet_rows(curves), note = note)
 }
 

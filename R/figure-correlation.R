@@ -60,5 +60,8 @@ correlation_picture <- function(rho, colours) {
     if (previous > 1) grDevices::dev.set(previous)
   })
   corrplot::corrplot(rho, method = "color", col = colours, tl.pos = "n", cl.pos = "n")
-  capture()
+  # Cell centres are at 1, 2, ...; what lies outside the cells is margin.
+  edges <- round(graphics::grconvertX(c(0.5, ncol(rho) + 0.5), "user", "ndc") * pixels)
+  cells <- (edges[1] + 1):edges[2]
+  capture()[cells, cells]
 }

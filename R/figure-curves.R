@@ -10,7 +10,9 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
   groups <- split(scored, scored[c("series", "panel")], drop = TRUE)
   groups <- Filter(function(rows) varies(rows$outcome), groups)
   points <- bind_rows(lapply(groups, function(rows) {
-    cbind(rows[1, c("panel", "series")], operating_points(rows$outcome, rows$risk), row.names = NULL)
+    data.frame(
+      panel = rows$panel[1], series = rows$series[1], operating_points(rows$outcome, rows$risk)
+    )
   }))
   keys <- bind_rows(lapply(groups, utils::head, 1))
 
@@ -25,12 +27,15 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
       linetype = "dashed", linewidth = 0.3, show.legend = FALSE
     ) +
     ggplot2::geom_step(direction = "vh", linewidth = 0.5) +
-    ggplot2::labs(title = lettered(2, "Precision-recall, with AUPRC"), x = "Recall", y = "Precision")
+    ggplot2::labs(
+      title = lettered(2, "Precision-recall, with AUPRC"), x = "Recall", y = "Precision"
+    )
   plot <- patchwork::wrap_plots(roc, precision, ncol = 1, guides = "collect") &
     cohort_scales(results)[[1]]
   note <- c(
     sentences(
       interval_note(protocol), if (protocol == "paper") "Discovery curves pool the folds.",
+      "Each model is the best of many, which flatters it in the cohort where it was picked.",
       "Dashed lines are chance: in B, the event rate."
     ),
     scored_note(results, protocol, keys)

@@ -14,9 +14,9 @@ diagram_arrow <- function(x, y, xend = x, yend = y, head_pt = 4) {
 }
 
 draw_diagram <- function(boxes, arrows, results, protocol = NULL, note = NULL) {
-  words <- function(column, top, ...) {
+  words <- function(column, from, ...) {
     ggplot2::geom_text(
-      ggplot2::aes(.data$centre, top, label = .data[[column]]),
+      ggplot2::aes(.data$centre, from, label = .data[[column]]),
       vjust = 1, size.unit = "pt", lineheight = 1.05, ...
     )
   }
@@ -94,9 +94,11 @@ workflow_steps <- function(results) {
       ": ", counted(sizes, "feature"), collapse = "; "
     ),
     Pruning = if (!is.null(kept)) {
-      paste(paste(unique(range(kept)), collapse = " to "), "of a set kept, by Spearman correlation")
+      paste(paste(unique(range(kept)), collapse = " to "), "features kept, by Spearman correlation")
     },
-    Models = paste0(counted(as.vector(configurations), "configuration"), ", ", protocols, " protocol"),
+    Models = paste0(
+      counted(as.vector(configurations), "configuration"), " under the ", protocols, " protocol"
+    ),
     Choice = if (!is.null(chosen)) {
       c(key_heading(results, chosen), if (validated && "paper" %in% protocols) {
         "The paper protocol chooses by AUC in validation"
@@ -152,7 +154,7 @@ cohort_flow <- function(results, flow, left, top) {
     steps <- rows_where(flow, endpoint = endpoint)
     lines <- c(
       paste("Left out.", reasons(steps), recycle0 = TRUE),
-      paste(counted(steps$n[nrow(steps)], "patient"), "classified")
+      paste(counted(steps$n[nrow(steps)], "patient"), "in the binary task")
     )
     boxes <- rbind(boxes, diagram_box(
       endpoint_label(results, endpoint), lines, left + 0.8, right, max(boxes$bottom) + 0.12

@@ -96,13 +96,13 @@ plot_forest <- function(cox, results) {
   cox$height <- as.integer(cox$label) - 0.8 * ((slot - 0.5) / max(slot) - 0.5)
   cox$verdict <- ifelse(cox$p < 0.1, "p < 0.1", "Other")
   sizes <- tapply(cox$n_low + cox$n_high, droplevels(cox$series), max)
+  # A column of nothing but gaps is read as logical, which no log scale takes.
+  cox[c("hr", "lower", "upper")] <- numeric_columns(cox, c("hr", "lower", "upper"))
   estimable <- cox[cox$estimable, ]
-  ggplot2::ggplot(estimable, ggplot2::aes(as.double(.data$hr), .data$height, colour = .data$series)) +
+  legend <- if (max(slot) > 1) ggplot2::guide_legend(ncol = 1) else "none"
+  ggplot2::ggplot(estimable, ggplot2::aes(.data$hr, .data$height, colour = .data$series)) +
     guide_line(xintercept = 1) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = as.double(.data$lower), xmax = as.double(.data$upper)),
-      orientation = "y", linewidth = 0.35
-    ) +
+    ggplot2::geom_segment(ggplot2::aes(.data$lower, xend = .data$upper), linewidth = 0.35) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$verdict), size = 1.3, fill = "white") +
     ggplot2::geom_label(
       ggplot2::aes(x = 1), data = cox[!cox$estimable, ], label = "not estimable", size = 5.5,
@@ -113,7 +113,7 @@ plot_forest <- function(cox, results) {
     ggplot2::scale_x_log10(labels = as.character) +
     ggplot2::expand_limits(x = c(0.5, 2)) +
     feature_axis(levels(cox$label)) +
-    ggplot2::guides(y = "none", colour = if (max(slot) > 1) ggplot2::guide_legend(ncol = 1) else "none") +
+    ggplot2::guides(y = "none", colour = legend) +
     ggplot2::labs(
       title = lettered(2, "Cox regression"), x = "Hazard ratio, high against low",
       subtitle = paste0(wrap_text(paste0(names(sizes), ", n = ", sizes), 36), collapse = "\n")

@@ -17,7 +17,7 @@ figure_features <- function(results) {
   rows <- ceiling(length(tables) / 2)
   heights <- c(0.9 + 0.13 * nlevels(counts$class), if (rows == 1) 3.6 else 2.9 * rows)
   plot <- plot_feature_counts(counts) +
-    ggplot2::labs(title = lettered(1, paste(counted(length(names), "feature"), "a set")))
+    ggplot2::labs(title = lettered(1, paste(counted(length(names), "feature"), "in a set")))
   if (rows > 0) {
     matrices <- patchwork::wrap_plots(matrices, ncol = 2, guides = "collect")
     plot <- patchwork::wrap_plots(
@@ -56,7 +56,7 @@ plot_feature_counts <- function(counts) {
     ggplot2::geom_tile(ggplot2::aes(fill = .data$n), colour = "white", show.legend = FALSE) +
     ggplot2::geom_text(ggplot2::aes(label = .data$n), size = 6.5, size.unit = "pt") +
     ggplot2::scale_fill_gradient(low = "grey97", high = inks[["sky"]], limits = c(0, NA)) +
-    ggplot2::scale_x_discrete("Image", labels = function(image) wrap_text(image, 8)) +
+    ggplot2::scale_x_discrete("Image", labels = function(name) wrap_text(name, 8), expand = c(0, 0)) +
     ggplot2::scale_y_discrete(NULL, labels = function(name) paste0(name, " (", totals[name], ")")) +
     theme_crlmrad() +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())

@@ -32,11 +32,11 @@ plot_groups <- function(patients, test, title, detail, time_label = "Months") {
   patients$group <- droplevels(factor(patients$group, c("low", "high"), c("Low", "High")))
   colours <- unname(c(Low = inks[["blue"]], High = inks[["vermilion"]])[levels(patients$group)])
   fit <- survminer::surv_fit(survival::Surv(time, event) ~ group, data = patients)
-  # survminer labels aesthetics that its plots do not use, and ggplot2 would say so at each print.
+  # survminer labels aesthetics that its plots do not use, and ggplot2 says so.
   drawn <- suppressMessages(survminer::ggsurvplot(
     fit, data = patients, conf.int = TRUE, conf.int.alpha = 0.12, palette = colours,
-    linewidth = 0.5, censor.size = 1.8, legend.title = "", legend.labs = levels(patients$group),
-    xlim = c(0, max(patients$time)), break.time.by = diff(pretty(c(0, patients$time), 4))[1],
+    size = 0.5, censor.size = 2, legend.title = "", legend.labs = levels(patients$group),
+    xlim = c(0, max(patients$time)), break.time.by = diff(pretty(c(0, patients$time), 5))[1],
     risk.table = TRUE, fontsize = 2.2, tables.y.text.col = FALSE,
     ggtheme = theme_crlmrad(), tables.theme = theme_crlmrad()
   ))
@@ -49,13 +49,13 @@ plot_groups <- function(patients, test, title, detail, time_label = "Months") {
     ggplot2::labs(title = title, subtitle = subtitle, x = time_label, y = "Share event-free") +
     ggplot2::theme(
       plot.title = ggplot2::element_text(size = 7), plot.title.position = "plot",
-      legend.position = "inside", legend.position.inside = c(0.99, 0.99),
-      legend.justification = c(1, 1), legend.title = ggplot2::element_blank(),
-      legend.background = ggplot2::element_blank(), legend.key = ggplot2::element_blank(),
+      plot.subtitle = ggplot2::element_text(margin = ggplot2::margin(b = 2)),
+      legend.position = "top", legend.title = ggplot2::element_blank(),
+      legend.key.height = grid::unit(6, "pt"), legend.box.spacing = grid::unit(2, "pt"),
       plot.margin = ggplot2::margin(4, 6, 0, 4)
     )
   table <- drawn$table +
-    ggplot2::labs(title = NULL, subtitle = "Number at risk", x = NULL, y = NULL) +
+    ggplot2::labs(title = NULL, subtitle = "Number at risk", x = NULL, y = NULL, colour = NULL) +
     ggplot2::theme(
       panel.grid.major = ggplot2::element_blank(), panel.border = ggplot2::element_blank(),
       axis.text.x = ggplot2::element_blank(), axis.ticks = ggplot2::element_blank(),
@@ -119,21 +119,23 @@ figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1
   finish_figure(plot, results, 2.8 * ceiling(nrow(hits) / 3), protocol, note)
 }
 
-#' @describeIn manuscript_figures Kaplan-Meier curves of the chosen models' risk groups.
+#' @describeIn manuscript_figures Kaplan-Meier curves of the risk groups.
 #' @export
 figure_risk_groups <- function(results) {
-  tests <- each_row(in_study_order(results$risk_groups, results))
-  if (length(tests) == 0 || is.null(results$risk_group_members)) return(NULL)
-  columns <- if (length(tests) %in% c(1, 2, 4)) 2 else max(3, ceiling(length(tests) / 3))
+  tests <- in_study_order(results$risk_groups, results)
+  if (is.null(tests) || is.null(results$risk_group_members)) return(NULL)
+  # A page holds twelve panels; past that, only the chosen models are drawn.
+  keys <- if (nrow(tests) > 12) marked_keys(results, "selected", "sound") else tests
+  tests <- each_row(rows_of_keys(tests, keys))
+  columns <- if (length(tests) %in% c(1, 2, 4)) 2 else if (length(tests) <= 6) 3 else 4
   panels <- Map(function(test, position) {
     members <- rows_where(rows_of_keys(results$risk_group_members, test), cohort = test$cohort)
     title <- lettered(position, endpoint_label(results, test$endpoint))
-    detail <- paste0(
-      cohort_heading(results, test$cohort), ", n = ", test$n_low + test$n_high, "\n",
-      configuration_label(test)
+    detail <- paste(
+      model_label(test$model, test$voting), features_label(test),
+      cohort_heading(results, test$cohort), sep = "\n"
     )
-    width <- 100 %/% columns
-    plot_groups(members, test, wrap_text(title, width), wrap_text(detail, width))
+    plot_groups(members, test, wrap_text(title, 100 %/% columns), wrap_text(detail, 124 %/% columns))
   }, tests, seq_along(tests))
   plot <- patchwork::wrap_plots(panels, ncol = min(columns, length(panels)))
   note <- "HR, hazard ratio of high against low risk (95% confidence interval)."

@@ -25,13 +25,16 @@ figure_comparison <- function(results, protocol = main_protocol(results)) {
     ggplot2::expand_limits(x = 0:1) +
     ggplot2::labs(x = "Estimate and 95% interval")
   leaders <- unique(rows[key_columns])
-  note <- paste0("Radiomic models. ", paste(key_heading(results, leaders), collapse = ". "), ".")
+  note <- c(
+    paste0("Radiomic models. ", paste(key_heading(results, leaders), collapse = ". "), "."),
+    if (protocol == "sound") "In discovery they are favoured, having been picked from many there."
+  )
   per_row <- 0.9 + 0.4 * length(unique(estimates$series))
   finish_figure(plot, results, 0.7 + per_row * facet_rows(estimates), protocol, note)
 }
 
 cohort_strip <- function(results, protocol, rows) {
-  cohort <- scored_label(results, protocol, rows$endpoint, rows$cohort)
+  cohort <- scored_label(results, protocol, rows$endpoint, rows$cohort, sep = "\n")
   in_given_order(wrap_text(paste(endpoint_label(results, rows$endpoint), cohort, sep = "\n"), 34))
 }
 
@@ -92,9 +95,10 @@ figure_models <- function(results, protocol = main_protocol(results)) {
   rows <- rbind(rows[!baseline, ], stack_rows(unique(rows$table[!baseline]), function(table) {
     if (any(baseline)) replace(rows[baseline, ], "table", list(table))
   }))
+  chosen <- unique(rows[rows$selected, c("row", "table", "outcome")])
   plot <- plot_estimates(rows) +
     ggplot2::geom_text(
-      ggplot2::aes(x = -Inf, y = .data$row), data = unique(rows[rows$selected, c("row", "table", "outcome")]),
+      ggplot2::aes(x = -Inf, y = .data$row), data = chosen,
       label = "\u25b6", hjust = 0, size = 7, size.unit = "pt", inherit.aes = FALSE
     ) +
     model_grid() +

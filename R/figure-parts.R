@@ -56,7 +56,8 @@ finish_figure <- function(plot, results, height, protocol = NULL, note = NULL, w
 # "tcia (discovery): n = 142, 93 events", for the patients that an endpoint's models were scored on.
 scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
   scored <- rows_where(results$performance, protocol = protocol, metric = "auc")
-  row <- match(paste(endpoint, cohort, sep = "\r"), paste(scored$endpoint, scored$cohort, sep = "\r"))
+  place <- function(...) paste(..., sep = "\r")
+  row <- match(place(endpoint, cohort), place(scored$endpoint, scored$cohort))
   paste0(
     cohort_heading(results, cohort), sep, "n = ", print_count(scored$n[row]), ", ",
     counted(scored$events[row], "event")

@@ -51,13 +51,12 @@ inks <- c(
 )
 
 # Colours and shapes by level, so that a series keeps its look in every figure and in greyscale.
-series_scales <- function(levels, name = NULL) {
+series_scales <- function(levels) {
   many <- length(levels) > length(inks)
   colours <- if (many) grDevices::hcl.colors(length(levels)) else inks[seq_along(levels)]
   shapes <- rep_len(c(16, 17, 15, 18, 1, 2, 0), length(levels))
-  guide <- ggplot2::guide_legend(nrow = ceiling(sum(nchar(levels) + 6) / 95))
-  list(
-    ggplot2::scale_colour_manual(name, values = stats::setNames(colours, levels), guide = guide),
-    ggplot2::scale_shape_manual(name, values = stats::setNames(shapes, levels), guide = guide)
-  )
+  guide <- ggplot2::guide_legend(nrow = ceiling(sum(nchar(levels) + 6) / 105))
+  Map(function(scale, values) {
+    scale(NULL, values = stats::setNames(values, levels), breaks = levels, guide = guide)
+  }, c(ggplot2::scale_colour_manual, ggplot2::scale_shape_manual), list(colours, shapes))
 }
