@@ -14,8 +14,8 @@ from crlmrad.features.settings import Extraction, load_extraction
 TOLERANCE = 1e-3
 CLOSE_TOLERANCE = 1e-5
 CLOSE_SHARE = 0.99
-# Differences are taken relative to at least this, for values that are zero but for rounding.
-NEAR_ZERO = 1e-2
+# Two values under this are both zero but for rounding, which a square root can raise to 1e-7.
+NEAR_ZERO = 1e-6
 MAX_NUDGES = 8
 
 
@@ -34,8 +34,10 @@ class Agreement:
 def relative_difference(values: pd.Series, expected: pd.Series) -> pd.Series:
     """|value - expected| / |expected|; infinite where only one side has a number."""
     values, expected = values.align(expected)
-    difference = (values - expected).abs() / expected.abs().clip(lower=NEAR_ZERO)
-    return difference.mask(values.isna() & expected.isna(), 0.0).fillna(np.inf)
+    difference = (values - expected).abs() / expected.abs()
+    both_zero = (values.abs() < NEAR_ZERO) & (expected.abs() < NEAR_ZERO)
+    both_missing = values.isna() & expected.isna()
+    return difference.mask(both_zero | both_missing, 0.0).fillna(np.inf)
 
 
 def check_agreement(

@@ -11,6 +11,7 @@ from crlmrad.errors import InputError
 from crlmrad.features.parameters import Settings
 from crlmrad.features.reference import reference_features
 from crlmrad.features.settings import Extraction, load_extraction
+from crlmrad.imaging.geometry import as_labels, on_grid, to_lps
 
 
 def extract_features(
@@ -55,16 +56,20 @@ def place_regions(
     """The image in LPS, and each mask's region as a 0/1 image on that grid."""
     if image.GetDimension() != 3 or image.GetNumberOfComponentsPerPixel() != 1:
         raise InputError("Features need a 3-D image with one value in each voxel.")
-    if image.GetDirection() != (1, 0, 0, 0, 1, 0, 0, 0, 1):
-        image = sitk.DICOMOrient(image, "LPS")
-    regions = [_select(mask, extraction.parameters.setting) for mask in masks]
-    return image, [_place(region, image) for region in regions]
+    values = sitk.GetArrayViewFromImage(image)
+    if values.dtype.kind == "f" and not np.isfinite(values.sum(dtype=float)):
+        raise InputError("The image holds values that are not numbers. Export it again.")
+    image = to_lps(image)
+    return image, [_place(_select(mask, extraction.parameters.setting), image) for mask in masks]
 
 
 def _place(mask: sitk.Image, image: sitk.Image) -> sitk.Image:
-    if mask.IsSameImageGeometryAs(image):
+    # Equal to the last bit, since the resampling grid is laid out from the mask's header.
+    if mask.IsSameImageGeometryAs(image, 0.0, 0.0):
         return mask
-    return sitk.Resample(mask, image, interpolator=sitk.sitkNearestNeighbor)
+    placed = on_grid(mask, image)
+    placed.CopyInformation(image)
+    return placed
 
 
 def _select(mask: sitk.Image, settings: Settings) -> sitk.Image:
@@ -77,6 +82,7 @@ def _select(mask: sitk.Image, settings: Settings) -> sitk.Image:
         values = values[..., settings.label_channel]
     if mask.GetPixelID() == sitk.sitkUInt8 and values.max() == settings.label == 1:
         return mask
+    values = as_labels(values)
     inside = values == settings.label
     if not inside.any():
         inside = values != 0

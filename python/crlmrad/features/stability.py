@@ -10,9 +10,10 @@ import SimpleITK as sitk
 from scipy import ndimage
 
 from crlmrad.errors import InputError
-from crlmrad.features.boxes import bounding_box, widen
+from crlmrad.features.boxes import widen
 from crlmrad.features.extract import extract_features, place_regions
 from crlmrad.features.settings import Extraction, load_extraction
+from crlmrad.imaging.masks import bounding_box
 
 STEP_MM = 1.0
 VARIANTS = ("original", "grown", "shrunk", "shifted_left", "shifted_anterior")

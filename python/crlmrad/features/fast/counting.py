@@ -8,15 +8,15 @@ neighbours that come before a voxel. Indices are unsigned, to spare numba's test
 import numpy as np
 from numba import njit, uint64
 
-Steps = tuple[int, ...]
-
-# `count_dependences` reads this far past a voxel, so the grid must end with as many zeros.
-CHUNK = 128
+_DIRECTIONS = 13
+# Stretches of this many positions are compared at once, in the region or not, so that the loops
+# vectorise. The grid must end with as many zeros.
+CHUNK = 64
 
 
 @njit(cache=True)
 def count_pairs_and_runs(
-    grid: np.ndarray, voxels: np.ndarray, steps: Steps, top: int, longest: int
+    grid: np.ndarray, voxels: np.ndarray, steps: np.ndarray, top: int, longest: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """One pass for both co-occurrences and runs, with one count for each voxel and direction.
 
@@ -25,41 +25,55 @@ def count_pairs_and_runs(
     Also returns, for each voxel, a bit for each direction in which the neighbour has its level.
     """
     width = top + longest + 1
-    table = np.zeros((top + 1, len(steps), width), np.uint32)
-    cells = table.ravel()
+    table = np.zeros((top + 1, _DIRECTIONS, width), np.uint32)
     links = np.empty(len(voxels), np.uint16)
-    # Run lengths are needed for one plane back only, so a ring of them stays in the cache.
-    wrap = (1 << int(np.log2(max(steps)) + 1)) - 1
-    runs = np.zeros((wrap + 1, len(steps)), np.uint16)
-    for k, voxel in enumerate(voxels):
-        level = grid[uint64(voxel)]
-        row = level * len(steps) * width
-        bits = 0
-        for d in range(len(steps)):
-            before = voxel - steps[d]
-            other = grid[uint64(before)]
-            same = np.int64(other == level)
-            run = (runs[uint64(before & wrap), d] & -same) + 1
-            runs[uint64(voxel & wrap), d] = run
-            cells[uint64(row + d * width + (top + run if same else other))] += np.uint32(1)
-            bits |= same << d
-        links[k] = bits
+    columns = np.empty((_DIRECTIONS, CHUNK), np.int16)
+    same, bits = np.empty(CHUNK, np.int16), np.empty(CHUNK, np.int16)
+    # Run lengths are needed one plane back only, so they are kept in a window that slides.
+    reach = steps.max()
+    runs = np.zeros((_DIRECTIONS, 4 * reach + CHUNK), np.int16)
+    window = k = 0
+    while k < len(voxels):
+        start = voxels[k]
+        if start - window > 4 * reach:
+            passed = start - reach - window
+            for d in range(_DIRECTIONS):
+                for i in range(runs.shape[1] - passed):
+                    runs[d, i] = runs[d, uint64(passed + i)]
+            window += passed
+        bits[:] = 0
+        for d in range(_DIRECTIONS):
+            step, bit, here = steps[d], np.int16(1 << d), start - window
+            for i in range(CHUNK):
+                same[i] = -np.int16(grid[uint64(start + i - step)] == grid[uint64(start + i)])
+            for i in range(CHUNK):
+                runs[d, uint64(here + i)] = (runs[d, uint64(here + i - step)] & same[i]) + 1
+            for i in range(CHUNK):
+                run, other = runs[d, uint64(here + i)], grid[uint64(start + i - step)]
+                columns[d, i] = ((top + run) & same[i]) | (other & ~same[i])
+            for i in range(CHUNK):
+                bits[i] |= bit & same[i]
+        while k < len(voxels) and voxels[k] < start + CHUNK:
+            at, level = uint64(voxels[k] - start), uint64(grid[uint64(voxels[k])])
+            for d in range(_DIRECTIONS):
+                table[level, d, uint64(columns[d, at])] += np.uint32(1)
+            links[k] = bits[at]
+            k += 1
     return table, links
 
 
 @njit(cache=True)
 def count_dependences(
-    grid: np.ndarray, voxels: np.ndarray, steps: Steps, top: int, tolerance: int
+    grid: np.ndarray, voxels: np.ndarray, steps: np.ndarray, top: int, tolerance: int
 ) -> np.ndarray:
     """table[g, n]: voxels of level g that have n of 26 neighbours within `tolerance` of it."""
-    table = np.zeros((top + 1, 2 * len(steps) + 1), np.int64)
+    table = np.zeros((top + 1, 2 * _DIRECTIONS + 1), np.int64)
     alike = np.empty(CHUNK, np.int16)
     limit = np.int16(min(tolerance, top))
     k = 0
     while k < len(voxels):
         start = voxels[k]
         alike[:] = 0
-        # Comparing a whole stretch, in the region or not, lets the loop vectorise.
         for step in steps:
             for i in range(CHUNK):
                 level = grid[uint64(start + i)]
@@ -73,7 +87,7 @@ def count_dependences(
 
 @njit(cache=True)
 def sum_tone_differences(
-    grid: np.ndarray, voxels: np.ndarray, steps: Steps, top: int
+    grid: np.ndarray, voxels: np.ndarray, steps: np.ndarray, top: int
 ) -> np.ndarray:
     """For each level, the sum over its voxels of |level - mean level of the neighbours|."""
     sums = np.zeros(top + 1)

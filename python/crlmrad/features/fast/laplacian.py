@@ -77,73 +77,59 @@ def _filter_axis(image: np.ndarray, axis: int, keep: slice, recursion: Recursion
     return result
 
 
-@njit(cache=True, fastmath={"contract"})
+@njit(cache=True)
 def _filter_lines(
     source: np.ndarray, result: np.ndarray, first: int, forward: Taps, back: Taps, feedback: Taps
 ) -> None:
     """Filter along the middle axis, `_LANES` lines side by side so that the loops vectorise."""
     groups, length, width = source.shape
     kept = result.shape[1]
-    x = np.zeros((length + 2 * _ORDER, _LANES))
-    ahead, behind = np.zeros_like(x), np.zeros_like(x)
-    start = first + _ORDER
-    # Lines along the last axis of the image have no neighbours in memory, and are transposed.
-    for group in range(0, groups, _LANES if width == 1 else 1):
+    x = np.zeros((_ORDER + length, _LANES))
+    mirrored, y, y_back = np.zeros_like(x), np.zeros_like(x), np.zeros_like(x)
+    # Lines along the image's last axis lie end to end in memory, and have to be transposed.
+    end_to_end = width == 1
+    for group in range(0, groups, _LANES if end_to_end else 1):
         for column in range(0, width, _LANES):
-            if width == 1:
-                lanes = min(_LANES, groups - group)
+            lanes = min(_LANES, groups - group if end_to_end else width - column)
+            if end_to_end:
                 for lane in range(lanes):
                     for t in range(length):
-                        x[t + _ORDER, lane] = source[uint64(group + lane), t, 0]
+                        x[_ORDER + t, lane] = source[uint64(group + lane), t, 0]
             else:
-                lanes = min(_LANES, width - column)
                 for t in range(length):
                     for lane in range(lanes):
-                        x[t + _ORDER, lane] = source[group, t, uint64(column + lane)]
-            _recurse(x, ahead, behind, start, start + kept, forward, back, feedback)
-            if width == 1:
+                        x[_ORDER + t, lane] = source[group, t, uint64(column + lane)]
+            # The way back starts one voxel further on, so that the centre counts once.
+            for t in range(length):
+                row = uint64(_ORDER + min(length - t, length - 1))
                 for lane in range(lanes):
-                    for t in range(kept):
-                        row = uint64(start + t)
-                        result[uint64(group + lane), t, 0] = ahead[row, lane] + behind[row, lane]
-            else:
-                for t in range(kept):
-                    row = uint64(start + t)
+                    mirrored[_ORDER + t, lane] = x[row, lane]
+            _recurse(x.ravel(), y.ravel(), first + kept, forward, feedback)
+            _recurse(mirrored.ravel(), y_back.ravel(), length - first, back, feedback)
+            for t in range(kept):
+                ahead, behind = y[_ORDER + first + t], y_back[_ORDER + length - 1 - first - t]
+                if end_to_end:
                     for lane in range(lanes):
-                        result[group, t, uint64(column + lane)] = (
-                            ahead[row, lane] + behind[row, lane]
-                        )
+                        result[uint64(group + lane), t, 0] = ahead[lane] + behind[lane]
+                else:
+                    for lane in range(lanes):
+                        result[group, t, uint64(column + lane)] = ahead[lane] + behind[lane]
 
 
 @njit(cache=True, fastmath={"contract"})
-def _recurse(
-    x: np.ndarray,
-    ahead: np.ndarray,
-    behind: np.ndarray,
-    start: int,
-    stop: int,
-    forward: Taps,
-    back: Taps,
-    feedback: Taps,
-) -> None:
-    """The two halves of the filter for rows `start` to `stop`; each line's ends go on for ever."""
-    end = len(x) - _ORDER
-    gain = 1 + sum(feedback)
-    for k in range(_ORDER):
-        for lane in range(_LANES):
-            x[k, lane], x[end + k, lane] = x[_ORDER, lane], x[end - 1, lane]
-            ahead[k, lane] = x[k, lane] * (sum(forward) / gain)
-            behind[end + k, lane] = x[end + k, lane] * (sum(back) / gain)
-    x, ahead, behind = x.ravel(), ahead.ravel(), behind.ravel()
-    for i in range(_ORDER * _LANES, stop * _LANES):
-        y = 0.0
+def _recurse(x: np.ndarray, y: np.ndarray, length: int, taps: Taps, feedback: Taps) -> None:
+    """y[t] = sum_k taps[k] x[t - k] - feedback[k] y[t - 1 - k], on interleaved lines.
+
+    The first `_ORDER` rows are set as if each line's first value had gone on for ever.
+    """
+    start = _ORDER * _LANES
+    gain = sum(taps) / (1 + sum(feedback))
+    for i in range(start):
+        x[i] = x[start + i % _LANES]
+        y[i] = x[i] * gain
+    for i in range(start, start + length * _LANES):
+        total = 0.0
         for k in range(_ORDER - 1, -1, -1):
-            y += forward[k] * x[uint64(i - k * _LANES)]
-            y -= feedback[k] * ahead[uint64(i - (k + 1) * _LANES)]
-        ahead[uint64(i)] = y
-    for i in range(end * _LANES - 1, start * _LANES - 1, -1):
-        y = 0.0
-        for k in range(_ORDER - 1, -1, -1):
-            y += back[k] * x[uint64(i + (k + 1) * _LANES)]
-            y -= feedback[k] * behind[uint64(i + (k + 1) * _LANES)]
-        behind[uint64(i)] = y
+            total += taps[k] * x[uint64(i - k * _LANES)]
+            total -= feedback[k] * y[uint64(i - (k + 1) * _LANES)]
+        y[uint64(i)] = total

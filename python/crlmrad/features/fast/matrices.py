@@ -27,9 +27,9 @@ class Lattice:
         return np.flatnonzero(np.pad(self.inside, 1))
 
     @cached_property
-    def steps(self) -> counting.Steps:
+    def steps(self) -> np.ndarray:
         _, height, width = np.add(self.inside.shape, 2)
-        return tuple((DIRECTIONS @ (height * width, width, 1)).tolist())
+        return DIRECTIONS @ (height * width, width, 1)
 
     def has_line(self, direction: np.ndarray) -> bool:
         """Whether two of the voxels, adjacent or not, lie on one line in this direction."""
@@ -48,7 +48,7 @@ class Texture:
     @cached_property
     def _grid(self) -> np.ndarray:
         voxels = self.lattice.voxels
-        grid = np.zeros(voxels[-1] + max(self.lattice.steps) + counting.CHUNK, np.int16)
+        grid = np.zeros(voxels[-1] + self.lattice.steps.max() + counting.CHUNK, np.int16)
         grid[voxels] = self.levels.of_voxel
         return grid
 
@@ -57,7 +57,7 @@ class Texture:
         return int(self.levels.present[-1])
 
     @property
-    def _arguments(self) -> tuple[np.ndarray, np.ndarray, counting.Steps, int]:
+    def _arguments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
         return self._grid, self.lattice.voxels, self.lattice.steps, self._top
 
     @cached_property
@@ -92,9 +92,7 @@ class Texture:
     def zone_sizes(self) -> SizeMatrix:
         """GLSZM: connected zones of one level."""
         links = self._pairs_and_runs[2]
-        first, size = find_zones(
-            self.lattice.voxels, links, np.array(self.lattice.steps), _SEPARATE
-        )
+        first, size = find_zones(self.lattice.voxels, links, self.lattice.steps, _SEPARATE)
         sizes = np.unique(size)
         present = self.levels.present
         cell = np.searchsorted(present, self._grid[first]) * len(sizes) + sizes.searchsorted(size)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from crlmrad.errors import InputError
-from crlmrad.features.boxes import Box, bounding_box
 from crlmrad.features.parameters import Settings
+from crlmrad.imaging.masks import Box, bounding_box
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,11 @@ import numpy as np
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
-from crlmrad.features.boxes import Box, bounding_box, widen
+from crlmrad.features.boxes import widen
 from crlmrad.features.fast.region import Region
 from crlmrad.features.fast.scan import Scan
 from crlmrad.features.fast.spline import cubic_spline
+from crlmrad.imaging.masks import Box, bounding_box
 
 # A 40 cm cube at 0.75 mm; a whole liver at 1 mm needs a twentieth of it.
 MAX_VOXELS = 150_000_000

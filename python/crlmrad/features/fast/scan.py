@@ -7,8 +7,8 @@ import numpy as np
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
-from crlmrad.features.boxes import Box
 from crlmrad.features.parameters import Settings
+from crlmrad.imaging.masks import Box
 
 
 @dataclass(frozen=True, eq=False)

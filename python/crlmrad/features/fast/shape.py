@@ -4,8 +4,8 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from numba import njit
 from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist
 from skimage.measure import marching_cubes
 
 _CORNERS = list(product((0, 1), repeat=3))
@@ -98,10 +98,22 @@ def _diameters(vertices: np.ndarray, spacing: np.ndarray) -> list[float]:
     for axis in range(3):
         candidates = points[np.delete(outermost, axis, 0).all(axis=0)]
         candidates = candidates[candidates[:, axis].argsort()]
-        planes = np.split(candidates, np.flatnonzero(np.diff(candidates[:, axis])) + 1)
-        diameters.append(max(pdist(plane).max(initial=0) for plane in planes))
+        diameters.append(_farthest(candidates, candidates[:, axis].copy()))
     candidates = points[outermost.all(axis=0)]
-    return [*diameters, pdist(candidates[ConvexHull(candidates).vertices]).max()]
+    hull = candidates[ConvexHull(candidates).vertices]
+    return [*diameters, _farthest(hull, np.zeros(len(hull)))]
+
+
+@njit(cache=True)
+def _farthest(points: np.ndarray, plane: np.ndarray) -> float:
+    """The largest distance between two points of one plane; `plane` is ascending."""
+    largest = 0.0
+    for i in range(len(points)):
+        z, y, x = points[i, 0], points[i, 1], points[i, 2]
+        for j in range(i + 1, np.searchsorted(plane, plane[i], "right")):
+            squared = (points[j, 0] - z) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - x) ** 2
+            largest = max(largest, squared)
+    return np.sqrt(largest)
 
 
 def _ends_its_line(vertices: np.ndarray, axis: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from crlmrad.features.boxes import Box
+from crlmrad.imaging.masks import Box
 
 _POLE = np.sqrt(3) - 2
 # A voxel's weight falls by the pole at each step: from this far it is below float64's precision.
