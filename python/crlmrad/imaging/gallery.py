@@ -57,7 +57,7 @@ def gallery_html(
 
 
 def _card(
-    key: tuple[str, str], row: dict[str, Any], problems: list[Problem], overlay: bytes | None
+    key: tuple[str, str], row: dict[Any, Any], problems: list[Problem], overlay: bytes | None
 ) -> _Card:
     facts = {name: value for name, value in row.items() if not pd.isna(value) and value != ""}
     notes = list(dict.fromkeys(problem.problem for problem in problems))

@@ -3,7 +3,7 @@
 import glob
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -24,6 +24,7 @@ from crlmrad.imaging.volume_files import MaskFile
 from crlmrad.tables import read_table
 
 COLUMNS = ["patient", "image", "liver", "lesions"]
+Row = dict[Hashable, str]
 
 
 def listed_cases(table: Path, patterns: Patterns) -> tuple[list[Case], list[Problem]]:
@@ -72,7 +73,7 @@ def _repeats(rows: pd.DataFrame, table: Path) -> list[Problem]:
     ]
 
 
-def _case(row: dict[str, str], folder: Path, patterns: Patterns) -> Case:
+def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
     image = folder / row["image"]
@@ -100,7 +101,7 @@ def _case(row: dict[str, str], folder: Path, patterns: Patterns) -> Case:
     return Case(row["patient"], scan, tuple(sources))
 
 
-def _expand(row: dict[str, str], column: str, folder: Path) -> list[Path]:
+def _expand(row: Row, column: str, folder: Path) -> list[Path]:
     """The files that a cell names, as a path or else as a glob."""
     if (folder / row[column]).is_file():
         return [(folder / row[column]).resolve()]

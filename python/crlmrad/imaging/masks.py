@@ -57,7 +57,7 @@ def bounding_box(voxels: np.ndarray) -> Box:
     slices = np.flatnonzero(voxels.any(axis=(1, 2)))
     if not slices.size:
         return (slice(0, 0),) * 3
-    shadow = voxels[slices[0] : slices[-1] + 1].any(axis=0)
+    shadow = np.asarray(voxels[slices[0] : slices[-1] + 1].any(axis=0))
     filled = slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0))
     return tuple(slice(index[0], index[-1] + 1) for index in filled)
 

@@ -30,7 +30,7 @@ def overlay_png(regions: Regions) -> bytes:
     masks = [(sitk.GetArrayViewFromImage(mask), c) for mask, c in layers if mask is not None]
     both = union([Mask.cropped(voxels) for voxels, _ in masks])
     extent_mm = ((both.stop - both.start) * grid.spacing_mm).max() + 2 * CONTEXT_MM
-    field_mm = min(extent_mm, (grid.shape * grid.spacing_mm).max())
+    field_mm = min(extent_mm, max(grid.spacing_mm * grid.shape))
     offsets_mm = np.linspace(-field_mm / 2, field_mm / 2, PANEL_PIXELS)
     along = (both.start + both.stop - 1)[:, None] / 2 + offsets_mm / grid.spacing_mm[:, None]
     along[0] = along[0, ::-1]  # The head is at the top.

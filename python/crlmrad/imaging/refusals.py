@@ -36,6 +36,8 @@ def reading(file: str) -> Iterator[None]:
     except InputError as error:
         raise FileError(file, str(error)) from None
     except Exception as error:
+        if "Failed to allocate memory" in str(error):  # ITK's way of saying MemoryError.
+            raise MemoryError from None
         raise FileError(
             file,
             f"It is damaged, incomplete or unreadable ({type(error).__name__}). Export it again.",

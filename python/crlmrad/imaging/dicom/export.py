@@ -18,7 +18,7 @@ from crlmrad.imaging.dicom.slices import Slice, slices_of
 from crlmrad.imaging.privacy import file_label
 from crlmrad.imaging.refusals import FileError, reading
 
-_SLICE_TAGS = [
+_SLICE_TAGS: list[int] = [
     Tag(keyword)
     for keyword in (
         *("Modality", "PatientID", "SOPClassUID", "SOPInstanceUID", "ImageType"),
