@@ -13,6 +13,7 @@ import pyarrow as pa
 from crlmrad.errors import InputError
 from crlmrad.study_syntax import suggestion
 from crlmrad.table_files import Rows, read_sheets
+from crlmrad.text_files import folded
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 50_000
@@ -33,7 +34,7 @@ class Table:
 
 def name_key(name: str) -> str:
     """What is left of a column's name whatever typists, R and spreadsheets do to it."""
-    return re.sub(r"[\s_.\-]+", "", name.casefold())
+    return re.sub(r"[\s_.\-]+", "", folded(name))
 
 
 def read_table(

@@ -1,10 +1,16 @@
 """Users' text files, whichever program saved them."""
 
+import unicodedata
 from pathlib import Path
 
 import charset_normalizer
 
 from crlmrad.errors import InputError
+
+
+def folded(text: str) -> str:
+    """`text` for comparing: without letter case, extra space, or two ways to write an accent."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def check_file(path: Path, max_mb: int) -> None:

@@ -11,6 +11,7 @@ from crlmrad.cohorts.findings import Findings, listed
 from crlmrad.errors import InputError
 from crlmrad.table_files import read_sheets
 from crlmrad.tables import MAX_ROWS, name_key
+from crlmrad.text_files import folded
 
 
 def clean_id(text: str) -> str:
@@ -20,7 +21,7 @@ def clean_id(text: str) -> str:
 
 def id_key(text: str) -> str:
     """Equal for two spellings of one id."""
-    return clean_id(text).casefold()
+    return folded(clean_id(text))
 
 
 def _without_zeros(text: str) -> str:
@@ -61,7 +62,7 @@ def by_patient(cells: pd.DataFrame, id_column: str, findings: Findings) -> pd.Da
             f"Rows with no patient id were skipped: {listed(ids.index[blank])}.",
             "Fill in the id if they are patients.",
         )
-    keys = ids[~blank].str.casefold()
+    keys = ids[~blank].map(id_key)
     for _, same in keys[keys.duplicated(keep=False)].groupby(keys, sort=False):
         findings.error(
             f"This id is repeated, in rows {listed(same.index)}.",

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crlmrad.cohorts.findings import Findings, listed, quoted
+from crlmrad.text_files import folded
 
 GAPS = frozenset({
     "", "na", "n/a", "n.a.", "n.a", "#n/a", "nan", "-nan", "null", "<na>", "unknown", "missing",
@@ -34,7 +35,7 @@ def is_gap(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
 
 def value_key(cell: str) -> str:
     """Equal for two spellings of one category or code: `Dead` and `dead`, `1` and `1.0`."""
-    text = " ".join(cell.casefold().replace("\N{MINUS SIGN}", "-").split())
+    text = folded(cell).replace("\N{MINUS SIGN}", "-")
     return re.sub(r"^\+?(-?\d+)[.,]0+$", r"\1", text)
 
 
@@ -91,7 +92,7 @@ class NumberFormat:
             return None
 
     def _parse_cell(self, cell: str, grouping: set[str]) -> float:
-        text = cell.replace("\N{MINUS SIGN}", "-")
+        text = folded(cell).replace("\N{MINUS SIGN}", "-")
         text = re.sub(
             r"^\((.*)[+-]0j\)$", r"\1", text
         )  # PyRadiomics writes some values as complex.
