@@ -78,7 +78,7 @@ class FrozenModel:
     novelty: Novelty
 
     def predict(self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-        """Each patient's `risk`, `predicted` class, `risk_group`, and whether they are `unusual`."""
+        """Each patient's `risk`, `predicted` class, `risk_group`, and any `warning`."""
         inputs = self._inputs(tables)
         raw = raw_values(self.model, inputs)
         if (empty := raw.isna().all(axis=1)).any():

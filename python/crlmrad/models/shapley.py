@@ -1,15 +1,19 @@
 """SHAP values on the scale of risk, for any predictor."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
+from numpy.random import Generator
 from scipy.special import expit
 
 from crlmrad.errors import InputError
 from crlmrad.models.additive import Additive
-from crlmrad.models.attribution.coalitions import enumerated, permuted
+from crlmrad.models.attribution.coalitions import enumerated, grouped, permuted, screen
 from crlmrad.models.attribution.gradients import gradient_values
 from crlmrad.models.attribution.links import settled, through_curve, through_step
 from crlmrad.models.combine import Stack, Vote, log_odds
-from crlmrad.models.neural.predictors import Network, TabNetPredictor
+from crlmrad.models.neural.predictors import Network
 from crlmrad.models.predictor import Predictor
 from crlmrad.models.samples import Array
 from crlmrad.models.trees import Trees
@@ -17,8 +21,12 @@ from crlmrad.models.trees import Trees
 _BACKGROUND_ROWS = 8
 _MIN_PATIENTS_PER_VALUE = 5
 _MAX_ENUMERATED = 8
-_MAX_PERMUTED = 16
+_MIN_FOR_GRADIENTS = 17
+_MAX_PERMUTED = 128
 _ROWS_AT_ONCE = 256
+
+Method = Callable[[Array, Array, Generator], Array]
+"""Gives the values of some rows against one reference row."""
 
 
 def summarise_background(x: Array) -> Array:
@@ -44,40 +52,52 @@ def shap_values(
     x, background = np.asarray(x, dtype=float), np.asarray(background, dtype=float)
     if x.ndim != 2 or x.shape[1:] != background.shape[1:] or not np.isfinite(x).all():
         raise InputError("SHAP needs prepared rows: no gaps, and the features of the background.")
+    method = _method(predictor, background, np.random.default_rng([seed, 1]))
     values = np.zeros(x.shape)
     for start in range(0, len(x), _ROWS_AT_ONCE):
         rows, rng = slice(start, start + _ROWS_AT_ONCE), np.random.default_rng(seed)
         for reference in background:
-            values[rows] += _values(predictor, x[rows], reference, rng)
+            values[rows] += method(x[rows], reference, rng)
     return values / len(background), float(predictor.risk(background).mean())
 
 
-def _values(predictor: Predictor, x: Array, reference: Array, rng: np.random.Generator) -> Array:
-    """Values against one reference row, exact wherever that is affordable."""
+def _method(predictor: Predictor, background: Array, rng: Generator) -> Method:
+    """The best method that the predictor's structure and width allow."""
+    width = background.shape[1]
     match predictor:
         case Vote(cut=None):
-            members = predictor.members
-            return sum(_values(member, x, reference, rng) for member in members) / len(members)
+            methods = [_method(member, background, rng) for member in predictor.members]
+            return lambda *rows: sum(method(*rows) for method in methods) / len(methods)
         case Trees(link="identity"):
-            return predictor.slope * _tree_values(predictor, x, reference)
-    if x.shape[1] <= _MAX_ENUMERATED:
-        return enumerated(predictor, x, reference)
-
-    match predictor:
+            return lambda x, reference, _: predictor.slope * _tree_values(predictor, x, reference)
+        case _ if width <= _MAX_ENUMERATED:
+            return lambda x, reference, _: enumerated(predictor, x, reference)
         case Additive() | Trees():
-            values = _of_sum(predictor, x, reference)
+            return _summing_to(predictor.risk, partial(_of_sum, predictor))
         case Vote(cut=float() | int() as cut):
-            return _of_hard_vote(predictor.members, cut, x, reference, rng)
+            methods = [_method(member, background, rng) for member in predictor.members]
+            return partial(_of_hard_vote, list(zip(predictor.members, methods, strict=True)), cut)
         case Stack():
-            values = _of_stack(predictor, x, reference, rng)
-        case Network() | TabNetPredictor() if x.shape[1] > _MAX_PERMUTED:
-            values = gradient_values(predictor, x, reference, rng)
-        case _:
-            return permuted(predictor, x, reference, rng)
-    return settled(values, predictor.risk(x) - _risk(predictor, reference), x != reference)
+            parts = zip(predictor.members, predictor.columns(), strict=True)
+            methods = [_method(member, background[:, columns], rng) for member, columns in parts]
+            return _summing_to(predictor.risk, partial(_of_stack, predictor, methods))
+        case Network() if width >= _MIN_FOR_GRADIENTS:
+            return _summing_to(predictor.risk, partial(gradient_values, predictor))
+    # TabNet ends here: its masks make the risk too rugged for gradients to describe.
+    if width <= _MAX_PERMUTED:
+        return partial(permuted, predictor)
+    return partial(grouped, predictor, screen(predictor, background, rng))
 
 
-def _of_sum(model: Additive | Trees, x: Array, reference: Array) -> Array:
+def _summing_to(risk: Callable[[Array], Array], first_order: Method) -> Method:
+    def method(x: Array, reference: Array, rng: Generator) -> Array:
+        change = risk(x) - risk(reference[None])
+        return settled(first_order(x, reference, rng), change, x != reference)
+
+    return method
+
+
+def _of_sum(model: Additive | Trees, x: Array, reference: Array, rng: Generator) -> Array:
     if isinstance(model, Additive):
         terms = model.terms(x) - model.terms(reference)
     else:
@@ -86,27 +106,30 @@ def _of_sum(model: Additive | Trees, x: Array, reference: Array) -> Array:
 
 
 def _of_hard_vote(
-    members: tuple[Predictor, ...], cut: float, x: Array, reference: Array, rng: np.random.Generator
+    voters: list[tuple[Predictor, Method]], cut: float, x: Array, reference: Array, rng: Generator
 ) -> Array:
     values = np.zeros(x.shape)
-    for member in members:
+    for member, method in voters:
         start = _risk(member, reference)
-        shares = through_step(_values(member, x, reference, rng), start, cut)
+        shares = through_step(method(x, reference, rng), start, cut)
         change = (member.risk(x) >= cut) - float(start >= cut)
         values += settled(shares, change, x != reference)
-    return values / len(members)
+    return values / len(voters)
 
 
-def _of_stack(stack: Stack, x: Array, reference: Array, rng: np.random.Generator) -> Array:
+def _of_stack(
+    stack: Stack, methods: list[Method], x: Array, reference: Array, rng: Generator
+) -> Array:
     terms, score = np.zeros(x.shape), stack.intercept
-    for member, columns, weight in zip(stack.members, stack.columns(), stack.weights, strict=True):
+    parts = zip(stack.members, methods, stack.columns(), stack.weights, strict=True)
+    for member, method, columns, weight in parts:
         own, own_reference = x[:, columns], reference[columns]
         start, end = _risk(member, own_reference), member.risk(own)
         # Each member's values move from risk to log-odds along the secant.
         start_odds = float(log_odds(np.array(start)))
         end = np.where(np.abs(end - start) < 1e-9, start + 1e-9, end)
         secant = (log_odds(end) - start_odds) / (end - start)
-        terms[:, columns] = weight * secant[:, None] * _values(member, own, own_reference, rng)
+        terms[:, columns] = weight * secant[:, None] * method(own, own_reference, rng)
         score += weight * start_odds
     return through_curve(terms, score, expit)
 

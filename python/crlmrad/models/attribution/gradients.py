@@ -5,35 +5,35 @@ averaged over q (Owen, 1972). Among many features one effect is close to gradien
 so a single backward pass measures them all.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import expit
 
 from crlmrad.models.attribution.links import unit_quadrature
-from crlmrad.models.neural.predictors import Affine, Network, TabNetPredictor, sparsemax_threshold
+from crlmrad.models.neural.predictors import Network
 from crlmrad.models.samples import Array
 
-_COALITIONS = 8
+_SHARES = 8
+# A smaller network is sampled more often, at about the same cost.
+_WEIGHTS_VISITED = 1_000_000
+_MAX_ROUNDS = 16
 
 
 def gradient_values(
-    network: Network | TabNetPredictor, x: Array, reference: Array, rng: np.random.Generator
+    network: Network, x: Array, reference: Array, rng: np.random.Generator
 ) -> Array:
     """First-order values against one reference row."""
+    weights = sum(kernel.size for kernel in network.kernels)
+    rounds = int(np.clip(_WEIGHTS_VISITED // weights, 1, _MAX_ROUNDS))
     slope = np.zeros(x.shape)
-    for share, weight in zip(*unit_quadrature(_COALITIONS), strict=True):
-        present = rng.permutation(x.shape[1]) + 0.5 < share * x.shape[1]
-        slope += weight * risk_gradient(network, np.where(present, x, reference))
-    return slope * (x - reference)
+    for _ in range(rounds):
+        for share, weight in zip(*unit_quadrature(_SHARES), strict=True):
+            present = rng.random(x.shape[1]) < share
+            slope += weight * risk_gradient(network, np.where(present, x, reference))
+    return slope / rounds * (x - reference)
 
 
-def risk_gradient(network: Network | TabNetPredictor, x: Array) -> Array:
+def risk_gradient(network: Network, x: Array) -> Array:
     """The derivative of each row's risk by each of its features."""
-    return _perceptron(network, x) if isinstance(network, Network) else _tabnet(network, x)
-
-
-def _perceptron(network: Network, x: Array) -> Array:
     # Single precision halves the time, and its error is far below that of sampling.
     kernels = [kernel.astype(np.float32, copy=False) for kernel in network.kernels]
     values, active = x.astype(np.float32), []
@@ -45,52 +45,3 @@ def _perceptron(network: Network, x: Array) -> Array:
     for kernel, units in zip(kernels[-2::-1], active[::-1], strict=True):
         gradient = (gradient * units) @ kernel.T
     return gradient * (risk * (1 - risk))
-
-
-def _tabnet(model: TabNetPredictor, x: Array) -> Array:
-    x = x * model.scale + model.shift
-    width = len(model.head)
-    state, back_to_start = _gated(x, model.transformers[0])
-    prior, odds, steps = np.ones_like(x), np.zeros(len(x)), []
-    for (kernel, bias), layers in zip(model.attention, model.transformers[1:], strict=True):
-        raw = state[:, width:] @ kernel + bias
-        scores = raw * prior
-        mask = np.maximum(scores - sparsemax_threshold(scores), 0)
-        state, back = _gated(mask * x, layers)
-        steps.append((kernel, raw, prior, mask, state[:, :width] > 0, back))
-        prior = prior * (model.gamma - mask)
-        odds += np.maximum(state[:, :width], 0) @ model.head
-
-    # Each `by_` array is the derivative of the log-odds by that quantity.
-    by_x, by_prior, by_state = np.zeros_like(x), np.zeros_like(x), np.zeros_like(state)
-    for kernel, raw, prior, mask, active, back in reversed(steps):
-        by_state[:, :width] = active * model.head
-        by_masked = back(by_state)
-        by_x += by_masked * mask
-        chosen = mask > 0
-        by_mask = (by_masked * x - by_prior * prior) * chosen
-        by_scores = (by_mask - (by_mask.sum(axis=1) / chosen.sum(axis=1))[:, None]) * chosen
-        by_prior = by_prior * (model.gamma - mask) + by_scores * raw
-        by_state[:, width:] = (by_scores * prior) @ kernel.T
-    by_state[:, :width] = 0
-    risk = expit(odds)[:, None]
-    return (by_x + back_to_start(by_state)) * model.scale * risk * (1 - risk)
-
-
-def _gated(x: Array, layers: tuple[Affine, ...]) -> tuple[Array, Callable[[Array], Array]]:
-    """A feature transformer's output, and the function that takes a derivative back through it."""
-    kept = []
-    for depth, (kernel, bias) in enumerate(layers):
-        signal, opening = np.split(x @ kernel + bias, 2, axis=1)
-        gate = expit(opening)
-        kept.append((depth, kernel, signal, gate))
-        x = (x + signal * gate) * 0.5**0.5 if depth else signal * gate
-
-    def back(by_output: Array) -> Array:
-        for depth, kernel, signal, gate in reversed(kept):
-            by_gated = by_output * (0.5**0.5 if depth else 1)
-            by_both = np.hstack([by_gated * gate, by_gated * signal * gate * (1 - gate)])
-            by_output = by_both @ kernel.T + (by_gated if depth else 0)
-        return by_output
-
-    return x, back

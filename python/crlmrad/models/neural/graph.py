@@ -5,7 +5,7 @@ Everything is laid out with units first: kernels are (units, inputs) and activat
 automatic differentiation of unknown shapes adds more operations than the network has.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -18,11 +18,18 @@ from crlmrad.models.samples import Array
 BATCH_SIZE = 32
 # Keras' defaults.
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
+# It costs a fraction of the usual executor for each operation.
+_EXECUTOR = "SINGLE_THREADED_EXECUTOR"
 
 # The order of a sum, and so its last bits, would depend on the number of threads. TensorFlow
 # refuses the setting if the caller has already started it.
 with suppress(RuntimeError):
     tf.config.threading.set_intra_op_parallelism_threads(1)
+
+
+# glibc hands freed megabytes back to the system, to be faulted in again at the next step, until
+# it has seen a larger block freed.
+np.empty(30 * 2**20, np.uint8)
 
 
 def _variable(rank: int) -> Any:
@@ -55,15 +62,14 @@ class EpochGraph:
 
     def load(self, weights: Sequence[Array], data: Sequence[Array], l2: float) -> None:
         """Start a fit. `data` is x and a row of outcomes to learn from, then the same to watch."""
-        self._load(*(tf.constant(part, tf.float32) for part in (*weights, *data, l2)))
+        self._load(*(np.asarray(part, np.float32) for part in (*weights, *data, l2)))
 
     def epoch(self, order: Array, dropout: Sequence[Array], rate: float) -> tuple[float, list[Any]]:
         """Learn from the rows in `order`; return the watched loss and the weights.
 
         `dropout` multiplies each hidden layer's output, and is (batches, units, BATCH_SIZE).
         """
-        with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
-            loss, *weights = self._epoch(*map(tf.constant, (order, *dropout, np.float32(rate))))
+        loss, *weights = self._epoch(order, *dropout, np.float32(rate))
         return float(loss), weights
 
     def _load_graph(self, weights: list[Any], data: list[Any], l2: Any) -> None:
@@ -146,10 +152,22 @@ def _forward(weights: list[Any], x: Any, masks: list[Any] | None) -> tuple[Any, 
     return values, hidden
 
 
-def _trace(function: Any, *signature: Any) -> Any:
-    # This executor costs a fraction of the usual one for each operation.
-    with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
-        return tf.function(function, autograph=False).get_concrete_function(*signature)
+def _trace(function: Any, *signature: Any) -> Callable[..., Any]:
+    """Trace `function`, to be called with its arrays in one flat list of arguments."""
+    with tf.experimental.function_executor_type(_EXECUTOR):
+        graph = tf.function(function, autograph=False).get_concrete_function(*signature)
+    graph.add_to_graph()
+
+    def call(*arrays: Any) -> Any:
+        # Calling `graph` itself spends longer on checking types than a small epoch takes.
+        return tf.raw_ops.StatefulPartitionedCall(
+            args=[*map(tf.constant, arrays), *graph.captured_inputs],
+            Tout=[output.dtype for output in graph.outputs],
+            f=graph,
+            executor_type=_EXECUTOR,
+        )
+
+    return call
 
 
 @cache

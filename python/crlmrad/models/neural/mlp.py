@@ -25,7 +25,8 @@ RANGES = {
     "units_2": Between(8, 15, integer=True),
     "dropout_1": Between(0.1, 0.5),
     "dropout_2": Between(0.1, 0.5),
-    "learning_rate": Between(1e-5, 1e-3, log=True),
+    # On a log scale half of the candidates would learn too slowly for the epochs allowed.
+    "learning_rate": Between(1e-5, 1e-3),
 }
 L2_RANGE = {"l2": Between(1e-4, 1e-2, log=True)}
 MAX_EPOCHS = {"quick": 50, "standard": 200, "paper": 200}
