@@ -69,7 +69,8 @@ class Findings:
 
     `tables` are rows for the results files, by file stem. `explained` is `selected` unless a
     baseline won, and then the best radiomic model. `pruning` is by feature set, as fitted on all
-    discovery patients. `fold_rankings` holds the top features of `explained` as refitted in each outer fold.
+    discovery patients. `fold_rankings` holds the top features of `explained` as refitted in
+    each outer fold.
     """
 
     tables: Mapping[str, pd.DataFrame]

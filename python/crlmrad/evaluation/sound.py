@@ -130,7 +130,7 @@ def choose(plan: Plan, out_of_fold: dict[Key, pd.DataFrame]) -> tuple[pd.DataFra
 def _judge(
     predictions: pd.DataFrame, leaders: Sequence[Key], seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every model's metrics, and each leader against the baselines, alone and with clinical data."""
+    """Every model's metrics; each leader against the baselines; and the added value."""
     performance = intervals.performance(predictions, seed)
     scored = {(key, cohort): rows for key, cohort, rows in labelled_groups(predictions)}
     estimates = {

@@ -6,7 +6,7 @@ from scipy import stats
 
 from crlmrad.evaluation.intervals import delong
 
-# With fewer events or non-events than this, an AUC says nothing and DeLong's interval is too narrow.
+# With fewer events or non-events than this, an AUC says nothing and its interval is too narrow.
 MIN_PER_CLASS = 5
 
 

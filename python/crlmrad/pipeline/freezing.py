@@ -6,11 +6,15 @@ from typing import Any
 import pandas as pd
 
 import crlmrad
+from crlmrad.cohorts.feature_tables import recorded_settings
+from crlmrad.cohorts.new_patients import reading_record
 from crlmrad.evaluation.key import Key
+from crlmrad.features.settings import Extraction
 from crlmrad.models.card import model_card
 from crlmrad.models.frozen import Description, Discrimination, FrozenModel, raw_values
 from crlmrad.models.novelty import Novelty
 from crlmrad.models.shapley import summarise_background
+from crlmrad.pipeline.extract_tables import recorded_extraction
 from crlmrad.pipeline.fitting import Analysis, risk_cut, rows_of
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.study import Study
@@ -41,7 +45,7 @@ def _describe(study: Study, inputs: Inputs, analysis: Analysis, key: Key) -> Des
     )
     auc["role"] = [study.cohorts[name].role for name in auc["cohort"]]
     auc = auc.reindex(columns=list(Discrimination.model_fields)).astype(object)
-    from_images = study.cohorts[study.discovery].images is not None
+    extraction, reading = _provenance(study, inputs, key.endpoint)
     return Description.model_validate(
         {
             **key._asdict(),
@@ -54,23 +58,21 @@ def _describe(study: Study, inputs: Inputs, analysis: Analysis, key: Key) -> Des
             "threshold": model.threshold,
             "risk_cut": risk_cut(analysis.findings, key, study.discovery),
             "performance": auc.where(pd.notna(auc), None).to_dict("records"),
-            "extraction": inputs.extraction.as_dict()
-            if from_images and inputs.extraction
-            else None,
-            "reading": _reading(study, key.endpoint),
+            "extraction": extraction and extraction.as_dict(),
+            "reading": reading,
         }
     )
 
 
-def _reading(study: Study, endpoint: str) -> dict[str, Any]:
-    """How the discovery data were read. Listed one by one, so that no id or path slips in."""
-    named = {"id", "missing", "clinical_predictors", "size", "scanner", "subgroups", "engine"}
-    settings = study.cohorts[study.discovery]
-    layout = settings.features and settings.features.model_dump(exclude={"file", "sheet"})
-    return study.model_dump(mode="json", include=named) | {
-        "endpoint": study.endpoints[endpoint].model_dump(mode="json"),
-        "cohort": settings.model_dump(
-            mode="json", include={"structures", "columns", "event_values", "date_order"}
-        ),
-        "features": layout,
+def _provenance(
+    study: Study, inputs: Inputs, endpoint: str
+) -> tuple[Extraction | None, dict[str, Any]]:
+    """The settings that made the discovery features, where known, and how its tables were read."""
+    settings, discovery = study.cohorts[study.discovery], inputs.cohorts[0]
+    table, id_column = settings.features, settings.columns.get(study.id, study.id)
+    size = None if discovery.size is None else discovery.size.name
+    reading = reading_record(study, discovery, endpoint) | {
+        "recorded_settings": recorded_settings(table, id_column) if table else [],
+        "size_is_feature": size in discovery.features["lmax"],
     }
+    return recorded_extraction(table.file) if table else inputs.extraction, reading

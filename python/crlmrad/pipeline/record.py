@@ -1,7 +1,9 @@
 """`run.json`: what was run, on what, with which versions, and what was left out."""
 
+import json
 import platform
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import crlmrad
@@ -11,6 +13,8 @@ from crlmrad.evaluation.plan import BOOTSTRAPS, FOLDS, Effort
 from crlmrad.pipeline.endpoint_data import feature_sets
 from crlmrad.pipeline.fingerprint import installed_version
 from crlmrad.pipeline.inputs import Inputs
+from crlmrad.pipeline.stopwatch import Stopwatch
+from crlmrad.pipeline.tasks import Runner
 from crlmrad.study import Study
 
 FORMAT_VERSION = 1
@@ -58,6 +62,13 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
         "omitted": list(_omitted(study, cohorts)),
         **inputs.record,
     }
+
+
+def write_record(record: dict[str, Any], folder: Path, clock: Stopwatch, runner: Runner) -> None:
+    """Write `run.json`, with the time and the tasks so far."""
+    tasks = {"computed": runner.computed, "reused": runner.reused}
+    text = json.dumps(record | {"seconds": clock.seconds, "tasks": tasks}, indent=1)
+    (folder / "run.json").write_text(text, encoding="utf-8")
 
 
 def _omitted(study: Study, cohorts: Sequence[Cohort]) -> Iterator[str]:

@@ -1,14 +1,12 @@
 """The whole study, in order."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from crlmrad.pipeline.fitting import analyse
 from crlmrad.pipeline.folder import open_results
 from crlmrad.pipeline.freezing import freeze
 from crlmrad.pipeline.inputs import load_inputs
-from crlmrad.pipeline.record import study_record
+from crlmrad.pipeline.record import study_record, write_record
 from crlmrad.pipeline.report import render_report
 from crlmrad.pipeline.results import write_results
 from crlmrad.pipeline.stopwatch import Stopwatch
@@ -52,10 +50,3 @@ def run_study(
         write_record(record, folder.staging, clock, runner)
         folder.publish()
     return folder.path
-
-
-def write_record(record: dict[str, Any], folder: Path, clock: Stopwatch, runner: Runner) -> None:
-    """Write `run.json`, with the time and the tasks so far."""
-    tasks = {"computed": runner.computed, "reused": runner.reused}
-    text = json.dumps(record | {"seconds": clock.seconds, "tasks": tasks}, indent=1)
-    (folder / "run.json").write_text(text, encoding="utf-8")
