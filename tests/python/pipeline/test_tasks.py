@@ -5,14 +5,14 @@ from pathlib import Path
 
 import psutil
 import pytest
-from pipeline import small_tasks as tasks
-from pipeline.waiting import gone, wait_until
 
 import crlmrad
 from crlmrad import InputError, compendium, progress
 from crlmrad.pipeline import fingerprint
 from crlmrad.pipeline.failures import WorkerLostError
 from crlmrad.pipeline.tasks import Runner
+from pipeline import small_tasks as tasks
+from pipeline.waiting import gone, wait_until
 
 NUMBERS = [(1,), (2,), (3,)]
 
