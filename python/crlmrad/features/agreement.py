@@ -1,5 +1,6 @@
 """Does the fast engine give PyRadiomics' numbers for this region?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -55,19 +56,16 @@ def check_agreement(
     expected = extract_features(image, mask, extraction, "pyradiomics")
     difference = relative_difference(extract_features(image, mask, extraction, "fast"), expected)
     exempt = pd.Series(False, difference.index)
-    for seed in range(MAX_NUDGES):
-        if _summarise(difference, exempt).agreed:
-            break
-        # The floor is applied before the nudge, or it would undo it in the padding.
-        nudged = _nudge(image, extraction, seed)
-        again = extract_features(nudged, mask, replace(extraction, floor_hu=None), "pyradiomics")
-        noisy = relative_difference(again, expected) > CLOSE_TOLERANCE
+    trials = _rounding_noise(image, mask, extraction)
+    while not _summarise(difference, exempt).agreed and (noisy := next(trials, None)) is not None:
         exempt |= noisy & (difference > CLOSE_TOLERANCE)
     return _summarise(difference, exempt)
 
 
 def _summarise(difference: pd.Series, exempt: pd.Series) -> Agreement:
     judged = difference[~exempt]
+    if judged.empty:
+        return Agreement(len(difference), len(difference), 0.0, 1.0, True, ())
     share = float((judged <= CLOSE_TOLERANCE).mean())
     disagreeing = judged[judged > (TOLERANCE if share >= CLOSE_SHARE else CLOSE_TOLERANCE)]
     return Agreement(
@@ -80,13 +78,32 @@ def _summarise(difference: pd.Series, exempt: pd.Series) -> Agreement:
     )
 
 
-def _nudge(image: sitk.Image, extraction: Extraction, seed: int) -> sitk.Image:
-    """The image as float64, each value moved by at most one unit in its last place."""
+def _rounding_noise(
+    image: sitk.Image, mask: sitk.Image, extraction: Extraction
+) -> Iterator[pd.Series]:
+    """For one trial after another, the features that PyRadiomics changes after a nudge."""
     values = sitk.GetArrayViewFromImage(image).astype(np.float64)
-    random = np.random.default_rng(seed)
-    for plane in values:
-        plane.clip(min=extraction.floor_hu, out=plane)
+    if extraction.floor_hu is not None:
+        # Applied after the nudge, the floor would undo it in the padding.
+        values.clip(min=extraction.floor_hu, out=values)
+    unfloored = replace(extraction, floor_hu=None)
+
+    def measure(voxels: np.ndarray) -> pd.Series:
+        changed = sitk.GetImageFromArray(voxels)
+        changed.CopyInformation(image)
+        return extract_features(changed, mask, unfloored, "pyradiomics")
+
+    # Not the values being judged: PyRadiomics cuts a resampled integer image to integers, so
+    # those differ from a float64 image's by far more than noise.
+    unchanged = measure(values)
+    for seed in range(MAX_NUDGES):
+        nudged = _nudge(values, np.random.default_rng(seed))
+        yield relative_difference(measure(nudged), unchanged) > CLOSE_TOLERANCE
+
+
+def _nudge(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Each value moved by at most one unit in its last place."""
+    nudged = values.copy()
+    for plane in nudged:
         plane += random.integers(-1, 2, plane.shape) * np.spacing(np.abs(plane).clip(min=1))
-    nudged = sitk.GetImageFromArray(values)
-    nudged.CopyInformation(image)
     return nudged

@@ -1,6 +1,6 @@
 """Radiomic features of regions in a CT, by either engine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -37,17 +37,24 @@ def extract_regions(
 ) -> dict[str, pd.Series]:
     """`extract_features` for several regions of one image, sharing the work on the whole scan."""
     extraction = load_extraction(extraction)
-    measure = reference_features
-    if extraction.engine_for(engine) == "fast":
-        from crlmrad.features.fast.engine import fast_features
-
-        measure = fast_features
+    measure = _fast_engine() if extraction.engine_for(engine) == "fast" else reference_features
     image, regions = place_regions(image, masks.values(), extraction)
     results = measure(image, regions, extraction)
     return {
         name: pd.Series(values, dtype=float, name=name).rename_axis("feature")
         for name, values in zip(masks, results, strict=True)
     }
+
+
+def _fast_engine() -> Callable[..., list[dict[str, float]]]:
+    try:
+        from crlmrad.features.fast.engine import fast_features
+    except RuntimeError as error:
+        # A fault of the installation, which must not be taken for one in a patient's images.
+        raise ImportError(
+            f"The fast engine cannot start ({error}). Set NUMBA_CACHE_DIR to a writable folder."
+        ) from error
+    return fast_features
 
 
 def place_regions(

@@ -64,7 +64,7 @@ def _filter(
     if image_type == "Original":
         yield "original", region.values
     elif image_type == "Wavelet":
-        for band, values in wavelet_bands(region, settings.wavelet).items():
+        for band, values in wavelet_bands(region, settings.wavelet):
             yield f"wavelet-{band}", values
     else:
         for sigma_mm in settings.sigma:

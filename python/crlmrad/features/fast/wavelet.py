@@ -3,6 +3,7 @@
 Sums run in PyWavelets' order and precision, so values on a bin edge fall on the same side.
 """
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -15,30 +16,38 @@ from crlmrad.imaging.masks import Box
 Taps = tuple[float, ...]
 
 # The image is filtered this many planes at a time, which bounds memory and stays in the cache.
-_SLAB = 24
+_SLAB = 16
 
 
-def wavelet_bands(region: Region, wavelet: str) -> dict[str, np.ndarray]:
+def wavelet_bands(region: Region, wavelet: str) -> Iterator[tuple[str, np.ndarray]]:
     """The eight bands at the region's voxels, named by their filter along x, y and z; LLL last."""
     bank = pywt.Wavelet(wavelet)
     dtype = region.image.dtype
     filters = {"L": tuple(np.array(bank.dec_lo, dtype)), "H": tuple(np.array(bank.dec_hi, dtype))}
-    names = ["".join(letters) for letters in product(filters, repeat=3)]
-    bands = {name: np.empty_like(region.values) for name in names[1:] + names[:1]}
+    # Two bands at a time: all eight together would be the peak of a worker's memory.
+    for x, y in product(filters, repeat=2):
+        low, high = _filter(region, filters[x], filters[y], tuple(filters.values()))
+        if x == y == "L":
+            smooth = low
+        else:
+            yield f"{x}{y}L", low
+        yield f"{x}{y}H", high
+    yield "LLL", smooth
+
+
+def _filter(region: Region, x: Taps, y: Taps, along_z: tuple[Taps, ...]) -> list[np.ndarray]:
+    """The region's values after the filters `x` and `y`, and then each one of `along_z`."""
+    bands = [np.empty_like(region.values) for _ in along_z]
     planes, done = region.box[0], 0
     for start in range(planes.start, planes.stop, _SLAB):
         slab = (slice(start, min(start + _SLAB, planes.stop)), *region.box[1:])
-        image = _with_margin(region.image, slab, bank.dec_len)
-        voxels = np.flatnonzero(np.pad(region.inside[slab], (0, bank.dec_len - 1)))
-        along_x, along_xy = np.zeros((2, image.size), dtype)
-        for x in filters:
-            _convolve(image.ravel(), filters[x], 1, along_x)
-            for y in filters:
-                _convolve(along_x, filters[y], image.shape[2], along_xy)
-                for z in filters:
-                    _convolve_at(
-                        along_xy, filters[z], image[0].size, voxels, bands[x + y + z][done:]
-                    )
+        image = _with_margin(region.image, slab, len(x))
+        voxels = np.flatnonzero(np.pad(region.inside[slab], (0, len(x) - 1)))
+        after_x, after_y = np.zeros((2, image.size), image.dtype)
+        _convolve(image.ravel(), x, 1, after_x)
+        _convolve(after_x, y, image.shape[2], after_y)
+        for z, band in zip(along_z, bands, strict=True):
+            _convolve_at(after_y, z, image[0].size, voxels, band[done:])
         done += len(voxels)
     return bands
 
