@@ -1,0 +1,43 @@
+"""The discovery AUC of a random forest on TCIA recurrence, with real and with shuffled outcomes.
+
+python benchmarks/leak.py
+"""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from crlmrad.cohorts.assemble import read_cohorts
+from crlmrad.evaluation import paper
+from crlmrad.evaluation.crossvalidation import OUTER, cross_validate
+from crlmrad.evaluation.key import Key
+from crlmrad.evaluation.metrics import metrics
+from crlmrad.evaluation.patients import Patients
+from crlmrad.evaluation.plan import Effort, Plan, in_turn
+from crlmrad.pipeline.endpoint_data import patients_for
+from crlmrad.study import load_study
+
+SHUFFLES = 5
+KEY = Key("sound", "recurrence", "ratio", False, "random_forest")
+
+
+def both_protocols(patients: Patients) -> tuple[float, float]:
+    plan = Plan(KEY.endpoint, (KEY.feature_set,), (False,), (KEY.model,), Effort())
+    published = paper.evaluate(plan, patients, [], in_turn).tables["selection"]["auc"].item()
+    nested = cross_validate(patients, [KEY], plan.effort, in_turn, label="", folds=OUTER)
+    return published, metrics(nested.out_of_fold(KEY))["auc"]
+
+
+def main() -> None:
+    study = load_study(Path(os.environ["CRLMRAD_REFERENCE_DATA"]) / "tcia" / "all-patients.yml")
+    (patients,) = patients_for(study, read_cohorts(study)[0], KEY.endpoint, "paper")
+    patients = patients.only(KEY.feature_set, harmonised=False)
+    shuffled = np.mean([both_protocols(patients.shuffled(seed)) for seed in range(SHUFFLES)], 0)
+    print("| Outcomes | `paper` | `sound` |\n|---|---|---|")
+    for name, auc in {"Real": both_protocols(patients), f"{SHUFFLES} shuffles": shuffled}.items():
+        print(f"| {name} | {auc[0]:.2f} | {auc[1]:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
