@@ -8,30 +8,44 @@ from crlmrad.errors import InputError
 if TYPE_CHECKING:
     from crlmrad.features.extract import extract_features
     from crlmrad.imaging.read import read_image, read_structures
+    from crlmrad.models.estimators import Classifier, Clipper, ComBat, Preparer, Pruner
     from crlmrad.models.frozen import load_model
     from crlmrad.pipeline.predict import predict
     from crlmrad.pipeline.run import run_study
+    from crlmrad.results import read_results
     from crlmrad.study import load_study
 
 __version__ = "0.1.0"
 __all__ = [
+    "Classifier",
+    "Clipper",
+    "ComBat",
     "InputError",
+    "Preparer",
+    "Pruner",
     "extract_features",
     "load_model",
     "load_study",
     "predict",
     "read_image",
+    "read_results",
     "read_structures",
     "run_study",
 ]
 
 # Imported on first use, so that `crlmrad --help` and each worker load only what they need.
 _HOMES = {
+    "Classifier": "models.estimators",
+    "Clipper": "models.estimators",
+    "ComBat": "models.estimators",
+    "Preparer": "models.estimators",
+    "Pruner": "models.estimators",
     "extract_features": "features.extract",
     "load_model": "models.frozen",
     "load_study": "study",
     "predict": "pipeline.predict",
     "read_image": "imaging.read",
+    "read_results": "results",
     "read_structures": "imaging.read",
     "run_study": "pipeline.run",
 }

@@ -1,6 +1,7 @@
 """How far the work has come: reported by tasks, shown by the process that waits for them."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from typing import Any
 from tqdm import tqdm
 
 _LAYOUT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}"
+_LOG_LAYOUT = _LAYOUT.replace("|{bar}|", ",")
 _LOG_INTERVAL_S = 30
+_SHOWN_AFTER_S = 2
 
 
 @dataclass
@@ -51,14 +54,29 @@ def reported(file: Path) -> float:
         return 0.0
 
 
+class _LogLines:
+    """Takes a bar's redrawings, and prints its first, its last and a few between as lines."""
+
+    def __init__(self) -> None:
+        self._unprinted = ""
+        self._due = 0.0
+
+    def write(self, text: str) -> None:
+        self._unprinted = text.strip() or self._unprinted
+        if self._unprinted and (text == "\n" or time.monotonic() >= self._due):
+            print(self._unprinted, file=sys.stderr, flush=True)
+            self._unprinted, self._due = "", time.monotonic() + _LOG_INTERVAL_S
+
+
 def progress_bar(label: str, total: float) -> Any:
-    """A bar with the time left. In a log file it is redrawn only now and then."""
+    """A bar with the time left, which appears only if the work lasts."""
+    terminal = sys.stderr.isatty()
     return tqdm(
         desc=label,
         total=total,
-        bar_format=_LAYOUT,
+        file=sys.stderr if terminal else _LogLines(),
+        bar_format=_LAYOUT if terminal else _LOG_LAYOUT,
+        delay=_SHOWN_AFTER_S,
         smoothing=0,
         miniters=0,
-        mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL_S,
-        maxinterval=_LOG_INTERVAL_S,
     )

@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # A cluster announces the end of a job's time with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from crlmrad.cli import commands
-    from crlmrad.pipeline.failures import WorkerLostError
+    from crlmrad.pipeline.failures import RenderError, WorkerLostError
 
     try:
         return getattr(commands, options.command)(options) or 0
@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"Interrupted. {_RESUME}", 130)
     except WorkerLostError as error:
         return _fail(f"{error} {_RESUME}", 1)
+    except RenderError as error:
+        return _fail(str(error), 1)
     except MemoryError:
         return _fail(f"Out of memory. Try fewer --jobs. {_RESUME}", 1)
     except OSError as error:

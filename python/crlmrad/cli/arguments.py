@@ -60,6 +60,7 @@ def parser() -> ArgumentParser:
         metavar="FILE",
         help="the patients' clinical table; with outcomes, the model is also validated",
     )
+    predict.add_argument("--no-report", action="store_true", help="validate, but write no report")
     _add_structures(predict)
     _add_workers(predict, cluster=False)
 

@@ -66,6 +66,7 @@ def predict(options: Namespace) -> None:
         clinical=options.clinical,
         liver=options.liver,
         lesions=options.lesions,
+        report=not options.no_report,
         jobs=options.jobs,
     )
     print(f"Predictions, for research use only: {options.out / 'predictions.csv'}")

@@ -13,6 +13,12 @@ from crlmrad.errors import Problem
 
 _FORMULA = re.compile(r"\s*[=+\-@]|\t")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|-inf", re.IGNORECASE)
+_GUARD = re.compile(f"^'(?={_FORMULA.pattern})")
+# Users choose these values, so "007" and "true" must not be read as numbers or flags.
+_TEXT_COLUMNS = (
+    *("cohort", "patient", "endpoint", "feature", "displaced_by"),
+    *("variable", "level", "scanner", "kernel"),
+)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -28,6 +34,21 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     table.columns = pd.Index([_cell(name) for name in frame.columns])
     path.parent.mkdir(parents=True, exist_ok=True)
     table.to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """The frame that `write_csv` was given: ids as text, numbers to the last bit."""
+    frame = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )
+    for name in frame.select_dtypes("str"):
+        frame[name] = frame[name].str.replace(_GUARD, "", regex=True)
+    return frame.rename(columns=lambda name: _GUARD.sub("", name))
 
 
 def write_problems(problems: Iterable[Problem], path: Path) -> None:

@@ -3,3 +3,7 @@
 
 class WorkerLostError(RuntimeError):
     """A task could not finish because its worker, or the scheduler, died."""
+
+
+class RenderError(RuntimeError):
+    """R or Quarto stopped with an error."""

@@ -32,8 +32,7 @@ class InProcess:
 
 
 @pytest.fixture
-def study(tmp_path, monkeypatch):
-    monkeypatch.setattr("crlmrad.imaging.overlay.overlay_png", lambda regions: b"picture")
+def study(tmp_path):
     path = write_study(tmp_path)
     (tmp_path / "first.txt").write_text("\n".join(PATIENTS[:16]))
     (tmp_path / "last.txt").write_text("\n".join(PATIENTS[16:]))
@@ -68,7 +67,7 @@ def test_an_unusable_patient_is_counted_in_the_flow(study):
     assert table(out / "regions.csv").patient.tolist() == expected
     assert table(out / "flow.csv").removed.sum() == 1
     assert table(out / "problems.csv").query("severity == 'excluded'").patient.tolist() == ["004"]
-    assert (out / inputs.record["overlays"][0]["file"]).read_bytes() == b"picture"
+    assert (out / inputs.record["overlays"][0]["file"]).read_bytes().startswith(b"\x89PNG")
     assert inputs.record["extraction"]["agreement"]["max_relative_difference"] < 1e-5
 
 
@@ -94,9 +93,7 @@ def test_a_table_made_with_other_settings_cannot_validate(study):
     folder = study.parent
     (folder / "other.yaml").write_text(PARAMETERS.replace("10", "25"))
     (folder / "few.csv").write_text("\n".join((folder / "images.csv").read_text().split()[:3]))
-    extract_tables(
-        folder / "few.csv", folder / "t", extraction=str(folder / "other.yaml"), jobs=1
-    )
+    extract_tables(folder / "few.csv", folder / "t", extraction=str(folder / "other.yaml"), jobs=1)
     study.write_text(
         STUDY + "  later: {role: validation, clinical: clinical.csv, features: t/lmax.csv}\n"
     )

@@ -22,9 +22,6 @@ from pipeline.tiny_study import (
 )
 from pipeline.waiting import gone, wait_until
 
-# One worker of pytest-xdist takes them all, so that the unbroken run is made once.
-pytestmark = pytest.mark.xdist_group("resuming")
-
 
 def run(study, out, *more):
     return ("run", study, "--out", out, "--no-report", *(more or ("--jobs", 1)))

@@ -1,0 +1,18 @@
+"""Cut the demo study down to a few patients, one endpoint and one model."""
+
+import sys
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+path, yaml = Path(sys.argv[1]), YAML(typ="safe")
+study = yaml.load(path)
+study |= {"protocol": "sound", "models": ["logit"], "feature_sets": ["ratio"], "reduced": [True]}
+study["endpoints"] = {"recurrence": study["endpoints"]["recurrence"]}
+study.pop("stability", None)
+for name, cohort in study["cohorts"].items():
+    letter, count = ("D", 28) if cohort["role"] == "discovery" else ("V", 10)
+    cohort["patients"] = f"{name}.txt"
+    ids = [f"SYNTHETIC-{letter}{number + 1:03}" for number in range(count)]
+    path.with_name(cohort["patients"]).write_text("\n".join(ids))
+yaml.dump(study, path)
