@@ -10,6 +10,7 @@ import pandas as pd
 
 from crlmrad.errors import InputError, Problem
 from crlmrad.imaging.case import Case, check_fit
+from crlmrad.imaging.privacy import listed_name
 from crlmrad.imaging.read import open_outlines, open_scan
 from crlmrad.imaging.refusals import FileError, exclusion, reading
 from crlmrad.imaging.structures import (
@@ -77,7 +78,8 @@ def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
     image = folder / row["image"]
-    scan = open_scan(image)
+    with reading("column `image`"):
+        scan = open_scan(image)
     roles_of: dict[Path, list[str]] = {}
     for role in patterns:
         # Without a file of their own, vessels are looked for beside the liver.
@@ -85,7 +87,7 @@ def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
         paths = [path for path in _expand(row, column, folder) if path != image.resolve()]
         if not paths:
             raise FileError(
-                Path(row[column]).name or f"column `{column}`",
+                listed_name(Path(row[column])) or f"column `{column}`",
                 f"No mask file was found for the {role}. Correct the path, or exclude the patient.",
             )
         for path in paths:

@@ -15,6 +15,7 @@ from crlmrad.imaging.masks import Mask
 LIVER_MEDIAN_HU = (-50, 300)
 FAT_HU = -50
 MOST_FAT_SHARE = 0.03
+MIN_CONTRAST_HU = 5
 MIN_LESION_VOXELS = 8
 FEW_LESION_VOXELS = 64
 _LOOK = "Check the masks against the CT in a viewer, or exclude the patient."
@@ -43,6 +44,14 @@ def check_values(hu: np.ndarray, liver: Mask, lmax: Mask) -> list[str]:
         if share > MOST_FAT_SHARE:
             warnings.append(f"{share:.0%} of the {name} is fat or air: it may be misplaced.")
     return warnings
+
+
+def check_contrast(hu: np.ndarray, lmax: Mask, background: Mask) -> list[str]:
+    """Does the lesion stand out? An outline that has slipped onto plain liver does not."""
+    lesion, liver = (float(np.median(hu[m.box][m.voxels])) for m in (lmax, background))
+    if abs(lesion - liver) >= MIN_CONTRAST_HU:
+        return []
+    return [f"The largest lesion is within {MIN_CONTRAST_HU} HU of the liver: it may be misplaced."]
 
 
 def check_lesions(lesions: Sequence[Mask], liver: Mask, shape: tuple[int, ...]) -> list[str]:

@@ -1,7 +1,7 @@
-"""What may be printed about a DICOM file.
+"""What may be printed about a file.
 
 Exports put patients' names in folder names, file names and descriptions, and UIDs lead back to the
-archive. So messages name a file by its kind and series number, and never by those.
+archive. So messages name a DICOM file by its kind and series number, and never by those.
 """
 
 import hashlib
@@ -17,6 +17,23 @@ _PLAIN_FILE_NAME = re.compile(
 _DATE = re.compile(r"\d+\D\d+\D\d+")
 # Phantoms are given such names, and hiding them would hide the structures.
 _NOT_NAMES = {"liver", "lesion", "tumor", "tumour"}
+_ORDINARY_WORD = re.compile(
+    r"ct|gtv|nii|gz|nrrd|mha|dcm|(?:liver|lesion|tumou?r|vessel|mask|label|image|volume|seg)s?"
+    r"|segmentation",
+    re.IGNORECASE,
+)
+
+
+def listed_name(path: Path) -> str:
+    """The name of a file that the user listed, without its folder.
+
+    Converters build such names from headers, so capitalised words and dates become `*`.
+    """
+
+    def shown(word: re.Match[str]) -> str:
+        return word[0] if word[0].islower() or _ORDINARY_WORD.fullmatch(word[0]) else "*"
+
+    return re.sub(r"[^\W\d_]{2,}|\d{8,}|\d{1,4}[-.]\d\d[-.]\d{2,4}", shown, path.name)
 
 
 def file_label(description: str, path: Path) -> str:

@@ -13,6 +13,7 @@ from crlmrad.imaging.dicom.export import read_export
 from crlmrad.imaging.dicom.pairing import only_series
 from crlmrad.imaging.dicom.series import FRAME_OF_REFERENCE
 from crlmrad.imaging.geometry import Grid
+from crlmrad.imaging.privacy import listed_name
 from crlmrad.imaging.refusals import FileError, reading
 from crlmrad.imaging.structures import Outlines, matches
 from crlmrad.imaging.volume_files import is_volume_file, open_mask_file, open_volume
@@ -74,4 +75,4 @@ def open_outlines(path: Path) -> Outlines:
 
 def _refuse_absent(path: Path) -> None:
     if not path.exists():
-        raise FileError(path.name, "The file does not exist. Correct its path.")
+        raise FileError(listed_name(path), "The file does not exist. Correct its path.")

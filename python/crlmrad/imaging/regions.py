@@ -12,7 +12,12 @@ from crlmrad.imaging.case import Case
 from crlmrad.imaging.geometry import Grid
 from crlmrad.imaging.lesions import distinct_lesions
 from crlmrad.imaging.masks import Mask, union
-from crlmrad.imaging.plausibility import check_continuity, check_lesions, check_values
+from crlmrad.imaging.plausibility import (
+    check_continuity,
+    check_contrast,
+    check_lesions,
+    check_values,
+)
 from crlmrad.imaging.refusals import FileError
 
 MARGIN_MM = 5.0
@@ -46,7 +51,9 @@ def load_regions(case: Case) -> Regions:
     lmax = lesions[0]
     warnings += repeats + check_values(hu, liver, lmax) + check_lesions(lesions, liver, grid.shape)
     background = background_of(liver, union(masks["lesions"] + masks.get("vessels", [])), grid)
-    if not background.count:
+    if background.count:
+        warnings += check_contrast(hu, lmax, background)
+    else:
         warnings.append(f"No background is left {MARGIN_MM:g} mm inside the liver.")
     return Regions(
         image=image,

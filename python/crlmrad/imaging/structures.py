@@ -78,8 +78,7 @@ class Source:
                 )
         names = {segment.number: f"'{segment.shown}'" for segment in self.file.segments}
         if not names and len(masks) == 1:
-            # A binary mask is its structure, whatever value marks it.
-            return [(next(iter(self.roles)), "the mask", mask) for mask in masks.values()]
+            names = dict.fromkeys(masks, "the mask")
         return [
             (role, names.get(number, f"label {number}"), mask)
             for role, patterns in self.roles.items()

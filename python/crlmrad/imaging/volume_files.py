@@ -1,6 +1,9 @@
 """Scans and masks stored as NIfTI or NRRD, 3D Slicer's `.seg.nrrd` included."""
 
+import gzip
+import io
 import itertools
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +16,7 @@ from crlmrad.imaging.acquisition import Acquisition
 from crlmrad.imaging.geometry import Grid, align, as_labels, place, to_lps
 from crlmrad.imaging.limits import MAX_SEGMENTS, MAX_VOXELS, refuse_above
 from crlmrad.imaging.masks import Mask, bounding_box
+from crlmrad.imaging.privacy import listed_name
 from crlmrad.imaging.refusals import reading
 from crlmrad.imaging.structures import Segment
 
@@ -30,7 +34,7 @@ class VolumeScan:
 
     @property
     def label(self) -> str:
-        return self.path.name
+        return listed_name(self.path)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -44,7 +48,7 @@ class VolumeScan:
 
     def read(self) -> sitk.Image:
         with reading(self.label):
-            image = to_lps(sitk.ReadImage(self.path))
+            image = to_lps(_read_whole(self.path))
             voxels = sitk.GetArrayViewFromImage(image)
             if voxels.dtype.kind == "f" and not np.isfinite(voxels).all():
                 raise InputError("Some voxels are not numbers. Export the CT again.")
@@ -66,7 +70,7 @@ class MaskFile:
 
     @property
     def label(self) -> str:
-        return self.path.name
+        return listed_name(self.path)
 
     def check(self, grid: Grid, numbers: Collection[int] | None) -> None:
         turn, offset = align(self.grid, grid)
@@ -75,7 +79,7 @@ class MaskFile:
             self.read(grid, numbers)
 
     def read(self, grid: Grid, numbers: Collection[int] | None) -> dict[int, Mask]:
-        image = sitk.ReadImage(self.path)
+        image = _read_whole(self.path)
         layers = sitk.GetArrayViewFromImage(image).reshape(*self.grid.shape, -1)
         if self.segments:
             masks = {
@@ -94,7 +98,7 @@ def is_volume_file(path: Path) -> bool:
 
 def open_volume(path: Path) -> VolumeScan:
     """The CT in `path`, from its header."""
-    with reading(path.name):
+    with reading(listed_name(path)):
         header = _read_header(path)
         _refuse_channels(header)
         return VolumeScan(path, Grid.of(header))
@@ -102,7 +106,7 @@ def open_volume(path: Path) -> VolumeScan:
 
 def open_mask_file(path: Path) -> MaskFile:
     """The masks in `path`, from its header."""
-    with reading(path.name):
+    with reading(listed_name(path)):
         header = _read_header(path)
         fields = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys()}
         segments, stored_as = [], {}
@@ -125,13 +129,32 @@ def _read_header(path: Path) -> sitk.ImageFileReader:
     header = sitk.ImageFileReader()
     header.SetFileName(str(path))
     header.ReadImageInformation()
-    values = int(np.prod(header.GetSize(), dtype=float)) * header.GetNumberOfComponents()
+    values = math.prod(header.GetSize()) * header.GetNumberOfComponents()
     refuse_above(values, MAX_VOXELS, "voxels")
-    if header.HasMetaDataKey("sform_code") and header.GetMetaData("sform_code") != "0":
+    if not header.HasMetaDataKey("sform_code"):
+        return header
+    if header.GetMetaData("sform_code") != "0":
         # ITK passes over a sheared sform in favour of the qform, which cannot express the shear.
         sform = np.array([header.GetMetaData(f"srow_{axis}").split() for axis in "xyz"], float)
         Grid(header.GetSize(), sform[:, 3], sform[:, :3].T)
+    elif header.GetMetaData("qform_code") == "0":
+        raise InputError(
+            "Its header has no orientation, so left cannot be told from right. "
+            "Convert it again from the original files."
+        )
     return header
+
+
+def _read_whole(path: Path) -> sitk.Image:
+    """ITK reads a NIfTI file that is cut short without complaint, so its length is checked."""
+    image = sitk.ReadImage(path)
+    if image.HasMetaDataKey("vox_offset"):
+        values = image.GetNumberOfPixels() * image.GetNumberOfComponentsPerPixel()
+        voxel_bytes = values * int(image.GetMetaData("bitpix")) // 8
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            if stream.seek(0, io.SEEK_END) < float(image.GetMetaData("vox_offset")) + voxel_bytes:
+                raise EOFError
+    return image
 
 
 def _refuse_channels(header: sitk.ImageFileReader) -> None:

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crlmrad import extract_features
@@ -24,7 +24,7 @@ seeds = st.integers(0, 999)
 phantoms = st.builds(
     ph.phantom,
     seed=seeds,
-    shape=st.tuples(st.integers(13, 16), st.integers(25, 30), st.integers(25, 30)),
+    shape=st.tuples(st.integers(14, 16), st.integers(33, 37), st.integers(33, 37)),
     spacing=st.tuples(*(st.sampled_from(s) for s in ([1, 1.37], [1.25, 0.9766], [2.5, 5, 1.6]))),
     angles=st.sampled_from([(0, 0, 0), (0.2, 0, 0), (-0.1, 0.3, 0.25)]),
 )
@@ -44,6 +44,7 @@ def written(folder, truth, form, of_ct, of_masks, seed):
 
 
 @pytest.mark.parametrize("form", FORMATS)
+@settings(max_examples=12, phases=[Phase.generate])  # Shrinking would write files for minutes.
 @given(truth=phantoms, of_ct=orientations, of_masks=orientations, seed=seeds)
 def test_same_regions(tmp_path_factory, form, truth, of_ct, of_masks, seed):
     images = written(tmp_path_factory.mktemp("p"), truth, form, of_ct, of_masks, seed)

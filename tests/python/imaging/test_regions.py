@@ -106,6 +106,7 @@ def test_refusals(tmp_path, phantom, cause):
         (TRUTH.with_masks(Tumor_3=block((1, 3), (32, 35), (38, 41))), "Smaller lesions outside"),
         (TRUTH.with_masks(Liver=TRUTH["Liver"] & ~block((6, 7))), "skip a slice"),
         (TRUTH.with_masks(Liver=np.flip(TRUTH["Liver"], 2)), "may be misplaced"),
+        (with_values(lambda hu: hu + 60 * TRUTH["Tumor_2"]), "within 5 HU of the liver"),
         (with_values(lambda hu: hu.clip(0)), "no negative value"),
     ],
 )

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import SimpleITK as sitk
 from PIL import Image
+from scipy import ndimage
 
 from crlmrad import read_image
 from crlmrad.errors import Problem
@@ -28,6 +29,10 @@ def regions(tmp_path_factory):
     return ph.regions_of(ph.write_table(tmp_path_factory.mktemp("p"), TRUTH.ct, TRUTH.masks))
 
 
+def panels(png):
+    return np.array(Image.open(io.BytesIO(png)).convert("RGB"))[:PANEL_PIXELS]
+
+
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
@@ -43,7 +48,7 @@ class Page(HTMLParser):
 
 def test_the_overlay_shows_the_lesion_on_the_right_sides(regions):
     """The phantom's lesion is right, posterior and superior; its extents are in proportion."""
-    pixels = np.array(Image.open(io.BytesIO(overlay_png(regions))))[:PANEL_PIXELS]
+    pixels = panels(overlay_png(regions))
     extent_mm = (np.ptp(np.argwhere(TRUTH["Tumor_2"]), axis=0) + 1) * (2.5, 1.25, 1.5)
     for axis, (panel, down_and_right) in enumerate(
         zip(np.array_split(pixels, 3, axis=1), [(1, -1), (-1, -1), (-1, 1)], strict=True)
@@ -54,9 +59,20 @@ def test_the_overlay_shows_the_lesion_on_the_right_sides(regions):
         assert np.divide(*np.ptp(lesion, axis=0)) == pytest.approx(height / width, rel=0.15)
 
 
+def test_the_outline_lies_on_the_lesion_in_the_picture(regions):
+    """With a black lesion in a white CT, the outline bounds the dark pixels of every panel."""
+    ct = ph.like(TRUTH.ct, np.where(TRUTH["Tumor_2"], -1000, 1000).astype(np.int16))
+    for panel in np.array_split(panels(overlay_png(replace(regions, image=ct))), 3, axis=1):
+        outline = (panel == LMAX_COLOUR).all(2)
+        inside = ndimage.binary_fill_holes(outline)
+        just_outside = ndimage.binary_dilation(inside, iterations=2) & ~inside
+        assert np.median(panel[inside & ~outline]) < 40
+        assert panel[just_outside].mean(axis=1).min() > 50
+
+
 def test_the_overlay_needs_no_background(regions):
     png = overlay_png(replace(regions, background=None, background_ml=0))
-    pixels = np.array(Image.open(io.BytesIO(png)))[:PANEL_PIXELS]
+    pixels = panels(png)
     assert [(pixels == c).all(2).any() for c in (LMAX_COLOUR, BACKGROUND_COLOUR)] == [True, False]
 
 
@@ -121,6 +137,15 @@ def test_nothing_identifying_is_reported(tmp_path, capfd):
     assert "'tumor *_*' is empty" in text
     for secret in ("synthetica", "exemplum", "19510203", "acc998877", "1.2.3.4", "1.2.826"):
         assert secret not in text
+
+
+def test_names_and_dates_in_listed_paths_are_hidden(tmp_path):
+    name = "SYNTHETICA^Exemplum_19510203_03.02.1951_Liver"
+    masks = TRUTH.masks | {name: TRUTH.masks["Liver"][::2]}
+    table = ph.write_table(tmp_path / "synthetica", TRUTH.ct, masks, liver=name)
+    assert ph.refusal_of(table).startswith("P1, *^*_*_*_Liver.nrrd: The mask's voxels")
+    (table.parent / f"{name}.nrrd").unlink()
+    assert ph.refusal_of(table).startswith("P1, *^*_*_*_Liver.nrrd: No mask file")
 
 
 def test_fields_that_a_converter_copied_are_dropped(tmp_path):

@@ -96,7 +96,7 @@ def test_a_seg_cut_short_is_refused(tmp_path):
         read_structures(path, TRUTH.ct)
 
 
-@pytest.mark.parametrize("keyword", ["ReferencedSeriesSequence", "PatientName", "StudyInstanceUID"])
+@pytest.mark.parametrize("keyword", ["ReferencedSeriesSequence", "PatientName", "StudyID"])
 def test_a_seg_stripped_by_an_anonymiser_is_read(tmp_path, keyword):
     seg = ph.seg(TRUTH.masks, ph.ct_slices(TRUTH.ct))
     delattr(seg, keyword)

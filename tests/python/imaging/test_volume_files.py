@@ -59,6 +59,15 @@ def test_a_mask_that_does_not_fit_is_refused_from_its_header(tmp_path, change, c
     assert "Liver.nii.gz" in refusal
 
 
+def test_a_ct_stored_with_a_slope(tmp_path):
+    path = tmp_path / "ct.nii"
+    sitk.WriteImage((TRUTH.ct + 1024) * 2, path)
+    with path.open("r+b") as file:
+        file.seek(112)
+        file.write(struct.pack("<2f", 0.5, -1024))
+    ph.assert_same_image(read_image(path), TRUTH.ct)
+
+
 def test_a_displaced_mask_is_flagged_or_refused(tmp_path):
     table = table_with(tmp_path, lambda mask: changed(mask, origin_mm=(3, 0, 0)))
     assert "displaced from it by 3 mm" in find_cases(table, Structures())[1][0].problem
@@ -86,6 +95,12 @@ def test_other_label_numbers_must_be_given(tmp_path):
     with pytest.raises(InputError, match="labels 5, 6, 7"):
         ph.regions_of(table)
     ph.assert_regions(ph.regions_of(table, liver=["5"], lesions=["[6-7]"]), TRUTH)
+
+
+def test_a_lone_label_other_than_the_one_named_is_not_taken(tmp_path):
+    table = table_with(tmp_path, lambda mask: mask)
+    with pytest.raises(InputError, match="No lesions found"):
+        ph.regions_of(table, lesions="2")
 
 
 def test_a_label_map_named_only_as_lesions_never_makes_the_liver_a_lesion(tmp_path):
@@ -143,6 +158,14 @@ def test_bad_rows_are_reported_together(tmp_path):
         "blank": ("excluded", "column `liver`"),
         "twice": ("error", "images.csv"),
     }
+
+
+def test_a_mask_cut_short_is_refused(tmp_path):
+    table = table_with(tmp_path, lambda mask: mask, ".nii")
+    path = tmp_path / "Liver.nii"
+    path.write_bytes(path.read_bytes()[:-9000])
+    with pytest.raises(InputError, match=r"Liver\.nii: It is damaged"):
+        ph.regions_of(table)
 
 
 @pytest.mark.parametrize("suffix", [".nii", ".nii.gz", ".nrrd", ".mha"])

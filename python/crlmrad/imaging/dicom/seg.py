@@ -17,7 +17,8 @@ def read_seg(dataset: Dataset, grid: Grid, numbers: Sequence[int]) -> dict[int, 
     """
     import highdicom
 
-    seg = highdicom.seg.Segmentation.from_dataset(dataset, copy=False)
+    # Its Segmentation class would refuse files for lacking attributes that no mask depends on.
+    seg = highdicom.Image.from_dataset(dataset, copy=False)
     pieces: dict[int, list[Mask]] = {number: [] for number in numbers}
     for frame in range(int(seg.NumberOfFrames)):
         if seg.SegmentationType == "LABELMAP":
