@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from crlmrad.errors import InputError
+from crlmrad.models.predictor import check_finite
 from crlmrad.models.samples import Array
 
 MIN_PATIENTS = 20
@@ -40,6 +41,10 @@ class Harmonisation:
         shape = (len(self.batches), len(self.mean))
         if not self.shift.shape == self.spread.shape == shape or self.sd.shape != shape[1:]:
             raise ValueError("ComBat's arrays differ in size")
+        for name in ("mean", "sd", "shift", "spread"):
+            check_finite(f"ComBat's {name}", getattr(self, name))
+        if (self.spread <= 0).any():
+            raise ValueError("a batch has no spread")
 
     @classmethod
     def fit(cls, x: Array, batch: pd.Series) -> Self:

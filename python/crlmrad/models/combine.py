@@ -46,7 +46,7 @@ class Stack(Predictor):
 
     def __post_init__(self) -> None:
         _check_members(self.members)
-        if not len(self.members) == len(self.widths) == len(self.weights):
+        if not len(self.members) == len(self.widths) == len(self.weights) or min(self.widths) < 1:
             raise ValueError("a stack needs one width and one weight for each member")
 
     def columns(self) -> list[slice]:

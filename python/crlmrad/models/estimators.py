@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from crlmrad.errors import InputError
@@ -29,17 +30,22 @@ class Clipper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def __init__(self, quantiles: tuple[float, float] = CLIP_QUANTILES) -> None:
         self.quantiles = quantiles
 
-    def fit(self, x: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None) -> Self:
         if not 0 <= self.quantiles[0] < self.quantiles[1] <= 1:
             raise InputError(f"`quantiles` must rise within 0 to 1, but are {self.quantiles}.")
-        x = validate_data(self, x, dtype=float, ensure_all_finite="allow-nan")
-        self.lower_, self.upper_ = pd.DataFrame(x).quantile(list(self.quantiles)).to_numpy()
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        self.lower_, self.upper_ = pd.DataFrame(X).quantile(list(self.quantiles)).to_numpy()
         return self
 
-    def transform(self, x: Any) -> Array:
+    def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        x = validate_data(self, x, dtype=float, ensure_all_finite="allow-nan", reset=False)
-        return np.clip(x, self.lower_, self.upper_)
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
+        return np.clip(X, self.lower_, self.upper_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
 class _NamedColumns(TransformerMixin, BaseEstimator):
@@ -58,13 +64,13 @@ class _NamedColumns(TransformerMixin, BaseEstimator):
         return np.array([given[name] for name in names], dtype=object)
 
     def _split(
-        self, x: Any, batch: str | None, *, reset: bool
+        self, X: Any, batch: str | None, *, reset: bool
     ) -> tuple[pd.DataFrame, pd.Series | None]:
         """The features, and the labels in the column called `batch`."""
         if not reset:
             check_is_fitted(self)
-        validate_data(self, x, reset=reset, skip_check_array=True)
-        frame = pd.DataFrame(x)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        frame = pd.DataFrame(X)
         if not hasattr(self, "feature_names_in_"):
             frame = frame.set_axis(_positional(frame.shape[1]), axis=1)
         else:
@@ -85,13 +91,15 @@ class Pruner(_NamedColumns):
     def __init__(self, threshold: float = MAX_CORRELATION) -> None:
         self.threshold = threshold
 
-    def fit(self, x: Any, y: Any = None) -> Self:
-        self.pruning_ = prune(self._split(x, None, reset=True)[0], self.threshold)
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.pruning_ = prune(self._split(X, None, reset=True)[0], self.threshold)
         self.outputs_ = tuple(self.pruning_.loc[self.pruning_["kept"], "feature"])
+        if not self.outputs_:
+            raise InputError("No feature varies, so pruning would leave none. Check the table.")
         return self
 
-    def transform(self, x: Any) -> Array:
-        return feature_matrix(self._split(x, None, reset=False)[0], self.outputs_)
+    def transform(self, X: Any) -> Array:
+        return feature_matrix(self._split(X, None, reset=False)[0], self.outputs_)
 
 
 class ComBat(_NamedColumns):
@@ -100,16 +108,16 @@ class ComBat(_NamedColumns):
     def __init__(self, batch: str = "scanner") -> None:
         self.batch = batch
 
-    def fit(self, x: Any, y: Any = None) -> Self:
-        features, batch = self._split(x, self.batch, reset=True)
+    def fit(self, X: Any, y: Any = None) -> Self:
+        features, batch = self._split(X, self.batch, reset=True)
         if batch is None:
             raise InputError("`batch` must name the column that holds the scanners.")
         self.outputs_ = tuple(features.columns)
         self.harmonisation_ = Harmonisation.fit(feature_matrix(features, self.outputs_), batch)
         return self
 
-    def transform(self, x: Any) -> Array:
-        features, batch = self._split(x, self.batch, reset=False)
+    def transform(self, X: Any) -> Array:
+        features, batch = self._split(X, self.batch, reset=False)
         return self.harmonisation_.apply(feature_matrix(features, self.outputs_), batch)
 
 
@@ -123,8 +131,8 @@ class Preparer(_NamedColumns):
         self.reduced = reduced
         self.batch = batch
 
-    def fit(self, x: Any, y: Any = None) -> Self:
-        features, batch = self._split(x, self.batch, reset=True)
+    def fit(self, X: Any, y: Any = None) -> Self:
+        features, batch = self._split(X, self.batch, reset=True)
         unread = np.full(len(features), np.nan)
         prepared = prepare(
             features, unread, protocol="sound", reduced=self.reduced, batch=batch, seed=0
@@ -133,8 +141,8 @@ class Preparer(_NamedColumns):
         self.outputs_ = self.preparation_.outputs
         return self
 
-    def transform(self, x: Any) -> Array:
-        features, batch = self._split(x, self.batch, reset=False)
+    def transform(self, X: Any) -> Array:
+        features, batch = self._split(X, self.batch, reset=False)
         return self.preparation_.transform(features, batch)
 
 
@@ -158,7 +166,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.horizon = horizon
         self.seed = seed
 
-    def fit(self, x: Any, y: Any, time: Any = None, event: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, time: Any = None, event: Any = None) -> Self:
         """Fit to two classes, of which the greater is the event.
 
         `cox_net` and `survival_forest` also need `time`, and `event` if it differs from `y`.
@@ -166,7 +174,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if self.budget not in _BUDGETS:
             raise InputError(f"`budget` is one of {', '.join(_BUDGETS)}, not '{self.budget}'.")
         tuned = family(self.model)
-        x, y = validate_data(self, x, y, dtype=float)
+        X, y = validate_data(self, X, y, dtype=float)
         self.classes_, outcome, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(counts) != 2 or counts.min() < self.folds:
             raise InputError(
@@ -178,22 +186,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
             event = np.asarray(outcome if event is None else event, dtype=float)
             if not time.shape == event.shape == outcome.shape or (time < 0).any():
                 raise InputError("`time` and `event` need one value a row, and no negative time.")
-        sample = Sample(x, outcome.astype(float), time, event, self.horizon)
-        splits = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed).split(x, outcome)
+        sample = Sample(X, outcome.astype(float), time, event, self.horizon)
+        splits = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed).split(X, outcome)
         folds = [Fold(sample.rows(train), sample.rows(test)) for train, test in splits]
         self.search_ = tuned.search(folds, self.budget, self.seed)
         self.predictor_ = tuned.fit(self.search_.best, sample, self.seed)
         return self
 
-    def predict_proba(self, x: Any) -> Array:
+    def predict_proba(self, X: Any) -> Array:
         """The probability of each of `classes_`; the second column is the risk."""
         check_is_fitted(self)
-        risk = self.predictor_.risk(validate_data(self, x, dtype=float, reset=False))
+        risk = self.predictor_.risk(validate_data(self, X, dtype=float, reset=False))
         return np.column_stack([1 - risk, risk])
 
-    def predict(self, x: Any) -> Array:
+    def predict(self, X: Any) -> Array:
         """The likelier class."""
-        likelier = self.predict_proba(x).argmax(axis=1)
+        likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 
 

@@ -9,7 +9,6 @@ from crlmrad.models.tuning import TunedFamily
 _NETWORKS = ("tabnet", "mlp_sklearn", "mlp_ga", "mlp_bayes", "clinical_mlp")
 _TIME_TO_EVENT = ("cox_net", "survival_forest")
 
-_FEATURES_PER_SPLIT = Between(0.7, 2.5, log=True)
 _FOREST_DRAWS = {"quick": 2, "standard": 3, "paper": 12}
 # Candidates are ranked on small forests. The final one is larger, which only steadies its risks.
 _FOREST_STAGES = {"quick": (25,), "standard": (100,), "paper": (300,)}
@@ -49,7 +48,7 @@ _CLASSIFIERS = {
         forests.fit_random_forest,
         (
             {
-                "max_features_per_sqrt": _FEATURES_PER_SPLIT,
+                "max_features_per_sqrt": Between(0.7, 2.5, log=True),
                 "min_samples_leaf": Between(2, 10, log=True, integer=True),
             },
         ),
@@ -113,7 +112,8 @@ def _time_to_event(name: str) -> Family:
         survival.fit_survival_forest,
         (
             {
-                "max_features_per_sqrt": _FEATURES_PER_SPLIT,
+                # Fewer than in the random forest: a log-rank split costs several Gini splits.
+                "max_features_per_sqrt": Between(0.5, 1.5, log=True),
                 "min_samples_leaf": Between(4, 15, log=True, integer=True),
             },
         ),

@@ -55,6 +55,8 @@ def fit_logit(candidates: Sequence[Parameters], train: Sample, seed: int) -> lis
     The ridge penalty, 1 / C, grows with the number of features, so that one range suits a full and
     a pruned table. The lasso's is a fraction of the smallest that would keep no feature.
     """
+    if _is_constant(train):
+        return [_event_rate(train)] * len(candidates)
     space = _RowSpace.of(train.x)
     return [
         _lasso(train, candidate["l1_fraction"], seed)
@@ -84,6 +86,8 @@ def fit_size(candidates: Sequence[Parameters], train: Sample, seed: int) -> list
 
 def fit_lda(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
     """Discriminant analysis with the covariance shrunk towards a multiple of the identity."""
+    if _is_constant(train):
+        return [_event_rate(train)] * len(candidates)
     space = _RowSpace.of(train.x)
     prior = logit(train.outcome.mean())
     models: list[Scored] = []
@@ -101,6 +105,8 @@ def fit_lda(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[
 
 def fit_naive_bayes(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
     """Gaussian naive Bayes, as the quadratic in each feature that its log-odds are."""
+    if _is_constant(train):
+        return [_event_rate(train)] * len(candidates)
     models: list[Scored] = []
     for candidate in candidates:
         bayes = GaussianNB(var_smoothing=candidate["var_smoothing"]).fit(train.x, train.outcome)
@@ -115,6 +121,15 @@ def fit_naive_bayes(candidates: Sequence[Parameters], train: Sample, seed: int) 
             )
         )
     return models
+
+
+def _is_constant(train: Sample) -> bool:
+    """Prepared features vary, but perhaps only among patients who left the binary task."""
+    return not np.ptp(train.x, axis=0).any()
+
+
+def _event_rate(train: Sample) -> Scored:
+    return Additive(np.zeros(train.x.shape[1]), intercept=float(logit(train.outcome.mean())))
 
 
 def _ridge(space: _RowSpace, outcome: Array, penalty: float) -> Additive:

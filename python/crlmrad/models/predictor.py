@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, fields
 from importlib import import_module
 from typing import Any
 
@@ -59,6 +59,12 @@ def damaged(cause: Exception) -> InputError:
     )
 
 
+def check_finite(name: str, array: Array) -> None:
+    """Raise a `ValueError` unless a saved array holds only finite numbers."""
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        raise ValueError(f"{name} does not hold finite numbers")
+
+
 def _flatten(value: Any, name: str) -> dict[str, Array]:
     parts: dict[str, Any] = {}
     if isinstance(value, Predictor):
@@ -84,8 +90,7 @@ def _flatten(value: Any, name: str) -> dict[str, Array]:
 def _rebuild(arrays: Mapping[str, Array], name: str) -> Any:
     if f"{name}:kind" not in arrays:
         array = arrays[name]
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise ValueError(f"{name} is not finite")
+        check_finite(name, array)
         return array.item() if array.ndim == 0 else array
     kind = str(arrays[f"{name}:kind"])
     if kind == "none":
@@ -96,4 +101,12 @@ def _rebuild(arrays: Mapping[str, Array], name: str) -> Any:
     if kind not in _MODULE_OF_KIND:
         raise ValueError(f"{kind!r} is not a known kind of model")
     cls = getattr(import_module(_MODULE_OF_KIND[kind]), kind)
-    return cls(**{field.name: _rebuild(arrays, f"{name}.{field.name}") for field in fields(cls)})
+    return cls(**{field.name: _field(arrays, name, field) for field in fields(cls)})
+
+
+def _field(arrays: Mapping[str, Array], owner: str, field: Field[Any]) -> Any:
+    name = f"{owner}.{field.name}"
+    value = str(arrays[name]) if field.type is str else _rebuild(arrays, name)
+    if field.type in (int, float, float | None) and np.ndim(value):
+        raise ValueError(f"{name} is not a single number")
+    return value

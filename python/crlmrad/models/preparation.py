@@ -9,7 +9,7 @@ import pandas as pd
 
 from crlmrad.errors import InputError
 from crlmrad.models.combat import Harmonisation
-from crlmrad.models.predictor import damaged
+from crlmrad.models.predictor import check_finite, damaged
 from crlmrad.models.samples import Array
 
 CLIP_QUANTILES = (0.05, 0.95)
@@ -37,10 +37,13 @@ class Preparation:
 
     def __post_init__(self) -> None:
         for name in _PER_OUTPUT:
-            values = getattr(self, name)
-            if values.shape != (len(self.outputs),) or not np.isfinite(values).all():
-                raise ValueError(f"'{name}' is not one finite number for each feature")
-        if not set(self.outputs) <= set(self.inputs) or (self.sd <= 0).any():
+            check_finite(name, getattr(self, name))
+            if getattr(self, name).shape != (len(self.outputs),):
+                raise ValueError(f"'{name}' is not one number for each feature")
+        if (self.sd <= 0).any() or (self.lower > self.upper).any():
+            raise ValueError("a feature has no spread")
+        harmonised = len(self.inputs if self.harmonisation is None else self.harmonisation.mean)
+        if not set(self.outputs) <= set(self.inputs) or harmonised != len(self.inputs):
             raise ValueError("the prepared features do not match the raw ones")
 
     def transform(self, features: pd.DataFrame, batch: pd.Series | None = None) -> Array:
@@ -144,7 +147,7 @@ def prepare(
         )
     names, pruning = np.array(inputs), None
     if reduced:
-        pruning = prune(pd.DataFrame(x[:, kept], columns=names[kept]))
+        pruning = prune(pd.DataFrame(x[:, kept], columns=names[kept], copy=False))
         pruning = pruning.set_index("feature").reindex(pd.Index(inputs, name="feature"))
         pruning = pruning.assign(kept=pruning["kept"].isin([True])).reset_index()
         kept = pruning["kept"].to_numpy()

@@ -40,6 +40,9 @@ class Trees(Scored):
         leaf = (self.left == nodes) & (self.right == nodes)
         if not (leaf | ((self.left > nodes) & (self.right > nodes))).all():
             raise ValueError("a tree has a loop")
+        reached = np.concatenate([self.roots, self.left[~leaf], self.right[~leaf]])
+        if not np.array_equal(np.sort(reached), nodes):
+            raise ValueError("a node belongs to no tree, or to two")
 
     @classmethod
     def of(cls, trees: Sequence[Any], values: Sequence[Array], **scale: Any) -> Self:
