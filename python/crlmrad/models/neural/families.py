@@ -101,7 +101,7 @@ FAMILIES: dict[str, Family] = {
         mlp.RANGES | mlp.L2_RANGE,
         {
             "quick": BayesianOptimisation(candidates=4, initial=3),
-            "standard": BayesianOptimisation(candidates=10, initial=5),
+            "standard": BayesianOptimisation(candidates=8, initial=4),
             "paper": BayesianOptimisation(candidates=50, initial=10),
         },
     ),

@@ -26,7 +26,6 @@ _EXECUTOR = "SINGLE_THREADED_EXECUTOR"
 with suppress(RuntimeError):
     tf.config.threading.set_intra_op_parallelism_threads(1)
 
-
 # glibc hands freed megabytes back to the system, to be faulted in again at the next step, until
 # it has seen a larger block freed.
 np.empty(30 * 2**20, np.uint8)
@@ -86,12 +85,16 @@ class EpochGraph:
         self._steps.assign(0.0)
 
     def _epoch_graph(self, order: Any, dropout: list[Any], rate: Any) -> list[Any]:
+        # Adam's step is the same in any unit that gradients and epsilon share. In this one the
+        # penalty's gradient is the kernel itself, which saves a pass over it at every step.
+        unit = 2 * self._l2 if self._penalised else 1.0
+
         def learn(batch: Any) -> list[Any]:
             rows = order[batch * BATCH_SIZE : (batch + 1) * BATCH_SIZE]
             x = tf.gather(self._x.value(), rows)
             outcome = tf.gather(self._outcome.value(), rows, axis=1)
             masks = [mask[batch, :, : tf.size(rows)] for mask in dropout]
-            self._adam(self._gradients(x, outcome, masks), rate)
+            self._adam(self._gradients(x, outcome, masks, unit), rate, _EPSILON / unit)
             return [batch + 1]
 
         batches = tf.shape(dropout[0])[0]
@@ -103,11 +106,11 @@ class EpochGraph:
             loss += 2 * self._l2 * tf.add_n([tf.nn.l2_loss(kernel) for kernel in weights[:-2:2]])
         return [loss, *weights]
 
-    def _gradients(self, x: Any, outcome: Any, masks: list[Any]) -> list[Any]:
+    def _gradients(self, x: Any, outcome: Any, masks: list[Any], unit: Any) -> list[Any]:
         weights = [variable.read_value() for variable in self._weights]
         kernels = weights[::2]
         logits, hidden = _forward(weights, x, masks)
-        error = (tf.sigmoid(logits) - outcome) / tf.cast(tf.size(outcome), tf.float32)
+        error = (tf.sigmoid(logits) - outcome) / (unit * tf.cast(tf.size(outcome), tf.float32))
         gradients: list[Any] = []
         for layer in reversed(range(len(kernels))):
             if layer:
@@ -115,14 +118,14 @@ class EpochGraph:
             else:
                 gradient = tf.matmul(error, x)
             if self._penalised and layer < len(hidden):
-                gradient += 2 * self._l2 * kernels[layer]
+                gradient += kernels[layer]
             gradients[:0] = [gradient, tf.reduce_sum(error, axis=1, keepdims=True)]
             if layer:
                 error = tf.matmul(kernels[layer], error, transpose_a=True) * masks[layer - 1]
                 error = tf.raw_ops.ReluGrad(gradients=error, features=hidden[layer - 1])
         return gradients
 
-    def _adam(self, gradients: list[Any], rate: Any) -> None:
+    def _adam(self, gradients: list[Any], rate: Any, epsilon: Any) -> None:
         step = self._steps.assign_add(1.0)
         powers = {"beta1_power": _BETA_1**step, "beta2_power": _BETA_2**step}
         # Updating a kernel that a gradient has yet to read would copy it.
@@ -138,7 +141,7 @@ class EpochGraph:
                     lr=rate,
                     beta1=_BETA_1,
                     beta2=_BETA_2,
-                    epsilon=_EPSILON,
+                    epsilon=epsilon,
                     **powers,
                 )
 

@@ -29,7 +29,7 @@ RANGES = {
     "learning_rate": Between(1e-5, 1e-3),
 }
 L2_RANGE = {"l2": Between(1e-4, 1e-2, log=True)}
-MAX_EPOCHS = {"quick": 50, "standard": 200, "paper": 200}
+MAX_EPOCHS = {"quick": 30, "standard": 100, "paper": 200}
 
 
 def fit_mlp(

@@ -24,20 +24,12 @@ class Network(Predictor):
     def __post_init__(self) -> None:
         units = [len(self.kernels[0]), *(len(bias) for bias in self.biases)]
         shapes = [kernel.shape for kernel in self.kernels]
-        if shapes != list(pairwise(units)) or units[-1] != 1:
+        flat = all(bias.ndim == 1 for bias in self.biases)
+        if shapes != list(pairwise(units)) or units[-1] != 1 or not flat:
             raise ValueError(f"layers of shapes {shapes} do not form a network")
 
     def risk(self, x: Array) -> Array:
-        kernel, bias = self.first_layer()
-        return self.risk_from_first_layer(np.asarray(x, dtype=float) @ kernel + bias)
-
-    def first_layer(self) -> tuple[Array, Array]:
-        """The kernel and bias of the only layer that reads the features."""
-        return self.kernels[0], self.biases[0]
-
-    def risk_from_first_layer(self, preactivations: Array) -> Array:
-        """The risk, given the first layer's output before its ReLU."""
-        values = preactivations
+        values = np.asarray(x, dtype=float) @ self.kernels[0] + self.biases[0]
         for kernel, bias in zip(self.kernels[1:], self.biases[1:], strict=True):
             values = np.maximum(values, 0) @ kernel + bias
         return expit(values[..., 0])
