@@ -3,7 +3,7 @@
 figure_calibration <- function(results) {
   groups <- in_study_order(results$calibration_curve, results)
   if (is.null(groups)) return(NULL)
-  groups$panel <- model_strip(results, groups, 28)
+  groups$panel <- model_strip(results, groups)
   groups$series <- cohort_series(results, groups$cohort)
   panels <- nlevels(groups$panel)
   columns <- min(max(table(unique(groups[c("endpoint", "panel")])$endpoint), 2), panels, 4)
@@ -12,6 +12,7 @@ figure_calibration <- function(results) {
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$lower, ymax = .data$upper), linewidth = 0.3, alpha = 0.5
     ) +
+    ggplot2::geom_line(linewidth = 0.3) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$series), size = 1.4) +
     ggplot2::facet_wrap("panel", ncol = columns) +
     cohort_scales(results) +
@@ -33,7 +34,7 @@ figure_decision <- function(results) {
   curves <- in_study_order(results$decision_curve, results)
   if (is.null(curves)) return(NULL)
   curves$panel <- cohort_strip(results, "sound", curves)
-  curves$series <- in_given_order(configuration_label(curves))
+  curves$series <- decision_series(curves)
   everyone <- unique(curves[c("panel", "threshold", "treat_all")])
   plot <- ggplot2::ggplot(curves, ggplot2::aes(.data$threshold, .data$net_benefit)) +
     guide_line(yintercept = 0) +
@@ -43,11 +44,24 @@ figure_decision <- function(results) {
     ggplot2::geom_line(ggplot2::aes(colour = .data$series), linewidth = 0.45) +
     cohort_facets(curves) +
     series_scales(levels(curves$series))[[1]] +
-    ggplot2::coord_cartesian(xlim = 0:1, ylim = c(-0.15, 1) * max(everyone$treat_all, 0.05)) +
+    share_axis() +
+    ggplot2::coord_cartesian(ylim = c(-0.15, 1) * max(everyone$treat_all, 0.05)) +
     ggplot2::labs(x = "Risk at which one would act", y = "Net benefit") +
     theme_crlmrad()
-  note <- "Thick grey line: treat all. Dashed line: treat none. A useful model lies above both."
+  radiomic <- curves[curves$feature_set != "none", ]
+  note <- c(
+    "Thick grey line: treat all. Dashed line: treat none. A useful model lies above both.",
+    if (nrow(radiomic) > 0) models_note(results, radiomic)
+  )
   finish_figure(plot, results, 1 + 2.3 * facet_rows(curves), note = note)
+}
+
+# A model is named by its role, so that it has one colour for all endpoints, unless two share it.
+decision_series <- function(curves) {
+  named <- curves$feature_set == "none" | curves$model == "clinical_radiomics"
+  role <- ifelse(named, model_label(curves$model), "Radiomic model")
+  shared <- anyDuplicated(data.frame(curves[c("panel", "threshold")], role)) > 0
+  in_given_order(if (shared) configuration_label(curves) else role)
 }
 
 #' @describeIn manuscript_figures The AUC by scanner and by subgroup.
@@ -72,7 +86,7 @@ figure_subgroups <- function(results) {
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y", space = "free_y") +
     ggplot2::scale_y_discrete(labels = function(row) labels[as.integer(row)]) +
     cohort_scales(results) +
-    ggplot2::expand_limits(x = 0:1) +
+    share_axis() +
     ggplot2::labs(x = "AUC and 95% interval") +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 1, face = "bold"))
   left_out <- nrow(rows) - nrow(shown)

@@ -25,7 +25,7 @@ plot_correlation <- function(data) {
 
   # The raster has no scale of its own, so two invisible points carry the legend.
   ggplot2::ggplot(data.frame(at = 0:1, rho = c(-1, 1)), ggplot2::aes(.data$at, .data$at)) +
-    ggplot2::geom_blank(ggplot2::aes(fill = .data$rho)) +
+    ggplot2::geom_tile(ggplot2::aes(fill = .data$rho), width = 0, height = 0) +
     ggplot2::annotation_raster(correlation_picture(rho, colours), 0, 1, 0, 1) +
     ggplot2::scale_fill_gradientn("Spearman correlation", colours = colours, limits = c(-1, 1)) +
     ggplot2::scale_x_continuous(NULL, breaks = centres, labels = seq_along(names)) +
@@ -35,7 +35,7 @@ plot_correlation <- function(data) {
     ggplot2::coord_fixed(expand = FALSE) +
     ggplot2::labs(subtitle = subtitle) +
     theme_crlmrad() +
-    ggplot2::theme(legend.key.width = grid::unit(22, "pt"))
+    colour_bar_theme()
 }
 
 ordered_correlation <- function(features) {

@@ -5,10 +5,11 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
   scored <- rows_of_keys(results$predictions, best_of_kinds(results, protocol))
   if (is.null(scored)) return(NULL)
   scored <- scored[!is.na(scored$outcome), ]
-  scored$panel <- model_strip(results, scored, 28)
+  scored$panel <- model_strip(results, scored)
   scored$series <- cohort_series(results, scored$cohort)
   groups <- split(scored, scored[c("series", "panel")], drop = TRUE)
   groups <- Filter(function(rows) varies(rows$outcome), groups)
+  if (length(groups) == 0) return(NULL)
   points <- bind_rows(lapply(groups, function(rows) {
     data.frame(
       panel = rows$panel[1], series = rows$series[1], operating_points(rows$outcome, rows$risk)
@@ -30,7 +31,8 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
     ggplot2::labs(
       title = lettered(2, "Precision-recall, with AUPRC"), x = "Recall", y = "Precision"
     )
-  plot <- patchwork::wrap_plots(roc, precision, ncol = 1, guides = "collect") &
+  panels <- nlevels(scored$panel)
+  plot <- patchwork::wrap_plots(roc, precision, ncol = if (panels == 1) 2 else 1, guides = "collect") &
     cohort_scales(results)[[1]]
   note <- c(
     sentences(
@@ -40,9 +42,10 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
     ),
     scored_note(results, protocol, keys)
   )
-  panels <- nlevels(scored$panel)
-  height <- if (panels <= 3) 6.4 else 0.9 + 4.4 * ceiling(panels / 4)
-  finish_figure(plot, results, height, protocol, note, width = min(7, 2.5 + 1.5 * panels))
+  width <- if (panels == 2) 5.5 else 7
+  side <- (width - 0.6) / min(max(panels, 2), 4) - 0.1
+  rows <- if (panels == 1) 1 else 2 * ceiling(panels / 4)
+  finish_figure(plot, results, 0.35 + rows * (side + 1), protocol, note, width)
 }
 
 best_of_kinds <- function(results, protocol) {

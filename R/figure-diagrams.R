@@ -97,7 +97,8 @@ workflow_steps <- function(results) {
       paste(paste(unique(range(kept)), collapse = " to "), "features kept, by Spearman correlation")
     },
     Models = paste0(
-      counted(as.vector(configurations), "configuration"), " under the ", protocols, " protocol"
+      "Under the ", protocols, " protocol: ", counted(as.vector(configurations), "configuration"),
+      ", with any ensembles and baselines"
     ),
     Choice = if (!is.null(chosen)) {
       c(key_heading(results, chosen), if (validated && "paper" %in% protocols) {

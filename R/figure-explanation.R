@@ -11,18 +11,21 @@ figure_explanation <- function(results, endpoint = results$run$endpoints$name[1]
   hits <- cox_hits(results, endpoint, protocol)
 
   plot <- plot_beeswarm(swarm(shap))
-  height <- 1.2 + 0.165 * nlevels(shap$label)
-  if (!is.null(cox)) {
+  rows_in <- 0.165 * nlevels(shap$label)
+  height <- 1.2 + rows_in
+  if (is.null(cox)) {
+    plot <- plot + ggplot2::labs(title = "SHAP values")
+  } else {
     cox$label <- factor(flag_unstable(results, cox), levels(shap$label))
     plot <- patchwork::wrap_plots(plot, plot_forest(cox, results), nrow = 1)
   }
   if (NROW(hits) > 0) {
-    curves <- plot_hits(results, utils::head(hits, hits_in_main_figure), first_letter = 3)
-    plot <- patchwork::wrap_plots(
-      patchwork::wrap_elements(full = plot), patchwork::wrap_elements(full = curves),
-      ncol = 1, heights = c(height, 3)
-    )
-    height <- height + 3
+    side <- (7 - survival_width(nrow(hits))) / 2 + 0.05
+    curves <- plot_hits(results, utils::head(hits, hits_in_main_figure), first_letter = 3) +
+      ggplot2::theme(plot.margin = ggplot2::margin(0.1, side, 0, side, "in"))
+    plot <- plot + patchwork::free(curves, side = "lr") +
+      patchwork::plot_layout(design = "AB\nCC", heights = c(rows_in, 2.2))
+    height <- height + 3.2
   }
   note <- c(
     sentences(
@@ -40,7 +43,7 @@ hits_note <- function(hits) {
   if (nrow(hits) == 0) return("No feature has p < 0.1, so no curves are drawn.")
   paste0(
     "Unadjusted p < 0.1 in ", counted(nrow(hits), "test"),
-    if (nrow(hits) > hits_in_main_figure) paste("; curves for the smallest", hits_in_main_figure),
+    if (nrow(hits) > hits_in_main_figure) "; the strongest are drawn",
     "."
   )
 }
@@ -73,7 +76,7 @@ plot_beeswarm <- function(points) {
     guide_line(xintercept = 0) +
     ggplot2::geom_point(size = 0.7, stroke = 0) +
     feature_axis(levels(points$label)) +
-    ggplot2::scale_x_continuous(n.breaks = 4, labels = as.character) +
+    sparse_axis() +
     ggplot2::scale_colour_gradientn(
       "Feature value", colours = c(inks[["blue"]], "grey80", inks[["vermilion"]]),
       limits = 0:1, breaks = 0:1, labels = c("Low", "High"), na.value = "black"
@@ -83,11 +86,8 @@ plot_beeswarm <- function(points) {
       subtitle = paste0("Discovery, n = ", length(unique(points$patient)))
     ) +
     theme_crlmrad() +
-    ggplot2::theme(
-      axis.text.y = ggplot2::element_text(size = 6, lineheight = 0.8),
-      legend.key.height = grid::unit(6, "pt"),
-      legend.title = ggplot2::element_text(vjust = 1, margin = ggplot2::margin(r = 10))
-    )
+    colour_bar_theme() +
+    ggplot2::theme(axis.text.y = ggplot2::element_text(size = 6, lineheight = 0.8))
 }
 
 plot_forest <- function(cox, results) {
@@ -110,7 +110,7 @@ plot_forest <- function(cox, results) {
     ) +
     cohort_scales(results)[[1]] +
     ggplot2::scale_shape_manual(NULL, values = c("p < 0.1" = 19, Other = 21), breaks = "p < 0.1") +
-    ggplot2::scale_x_log10(labels = as.character) +
+    ggplot2::scale_x_log10(labels = plain_numbers) +
     ggplot2::expand_limits(x = c(0.5, 2)) +
     feature_axis(levels(cox$label)) +
     ggplot2::guides(y = "none", colour = legend) +

@@ -1,70 +1,3 @@
-#' Draw Kaplan-Meier curves of high against low values
-#'
-#' Draws [survminer::ggsurvplot()] curves with 95% bands, the hazard ratio, the log-rank p and the
-#' numbers at risk. Patients with a gap are left out.
-#'
-#' @inheritParams find_cutpoints
-#' @param feature The name of a numeric column.
-#' @param cutpoint High is strictly above this. It should come from other patients: for a cut found
-#'   in `data`, pass its corrected `p`.
-#' @param p The log-rank p to print. By default that of the plain test.
-#' @param time_label The title of the time axis.
-#' @return A patchwork of two ggplots: the curves and the risk table.
-#' @examples
-#' plot_kaplan_meier(survival::veteran, "karno", 50, event = "status", time_label = "Days")
-#' @export
-plot_kaplan_meier <- function(data, feature, cutpoint, time = "time", event = "event", p = NULL,
-                              time_label = "Time") {
-  check_number(cutpoint, "cutpoint", above = -Inf)
-  patients <- follow_up_columns(data, time, event)
-  patients$group <- split_at(numeric_columns(data, feature)[[1]], cutpoint)
-  test <- compare_risk_groups(patients$time, patients$event, patients$group)
-  test$p_logrank <- p %||% test$p_logrank
-  plot_groups(patients, test, wrap_text(feature, 60), cut_label(cutpoint), time_label)
-}
-
-cut_label <- function(cutpoint) paste("High: above", print_significant(cutpoint))
-
-# `patients` has `time`, `event` and `group`; `test` is a row as from compare_risk_groups().
-plot_groups <- function(patients, test, title, detail, time_label = "Months") {
-  patients <- stats::na.omit(patients[c("time", "event", "group")])
-  if (nrow(patients) == 0) stop_input("No patient has a time, an event status and a value.")
-  patients$group <- droplevels(factor(patients$group, c("low", "high"), c("Low", "High")))
-  colours <- unname(c(Low = inks[["blue"]], High = inks[["vermilion"]])[levels(patients$group)])
-  fit <- survminer::surv_fit(survival::Surv(time, event) ~ group, data = patients)
-  # survminer labels aesthetics that its plots do not use, and ggplot2 says so.
-  drawn <- suppressMessages(survminer::ggsurvplot(
-    fit, data = patients, conf.int = TRUE, conf.int.alpha = 0.12, palette = colours,
-    size = 0.5, censor.size = 2, legend.title = "", legend.labs = levels(patients$group),
-    xlim = c(0, max(patients$time)), break.time.by = diff(pretty(c(0, patients$time), 5))[1],
-    risk.table = TRUE, fontsize = 2.2, tables.y.text.col = FALSE,
-    ggtheme = theme_crlmrad(), tables.theme = theme_crlmrad()
-  ))
-  p <- print_p(test$p_logrank)
-  subtitle <- paste0(
-    detail, "\nHR ", print_hazard_ratio(test$hr, test$lower, test$upper), "\nLog-rank p ",
-    if (is.na(test$p_logrank)) "not estimable" else sub("^<", "< ", sub("^([01])", "= \\1", p))
-  )
-  curves <- drawn$plot +
-    ggplot2::labs(title = title, subtitle = subtitle, x = time_label, y = "Share event-free") +
-    ggplot2::theme(
-      plot.title = ggplot2::element_text(size = 7), plot.title.position = "plot",
-      plot.subtitle = ggplot2::element_text(margin = ggplot2::margin(b = 2)),
-      legend.position = "top", legend.title = ggplot2::element_blank(),
-      legend.key.height = grid::unit(6, "pt"), legend.box.spacing = grid::unit(2, "pt"),
-      plot.margin = ggplot2::margin(4, 6, 0, 4)
-    )
-  table <- drawn$table +
-    ggplot2::labs(title = NULL, subtitle = "Number at risk", x = NULL, y = NULL, colour = NULL) +
-    ggplot2::theme(
-      panel.grid.major = ggplot2::element_blank(), panel.border = ggplot2::element_blank(),
-      axis.text.x = ggplot2::element_blank(), axis.ticks = ggplot2::element_blank(),
-      plot.subtitle = ggplot2::element_text(margin = ggplot2::margin()),
-      plot.margin = ggplot2::margin(0, 6, 4, 4)
-    )
-  patchwork::wrap_plots(curves, table, ncol = 1, heights = grid::unit(c(1, 22), c("null", "pt")))
-}
-
 # The Cox rows with p < 0.1, smallest first.
 cox_hits <- function(results, endpoint, protocol) {
   cox <- rows_where(results$cox, protocol = protocol, endpoint = endpoint)
@@ -89,12 +22,15 @@ plot_hits <- function(results, hits, first_letter) {
       outcomes, paste0(hit$endpoint, "_time"), paste0(hit$endpoint, "_event")
     )
     patients$group <- split_at(values[[hit$feature]], hit$cutpoint)
-    title <- wrap_text(lettered(first_letter + i - 1, flag_unstable(results, hit)), 34)
-    detail <- paste0(hit$cohort, ", n = ", hit$n_low + hit$n_high, "\n", cut_label(hit$cutpoint))
-    plot_groups(patients, hit, title, detail)
+    title <- lettered(first_letter + i - 1, wrap_text(flag_unstable(results, hit), 33))
+    detail <- wrap_text(paste0(hit$cohort, ". ", cut_label(hit$cutpoint)), 38)
+    survival_panel(patients, hit, title, detail)
   })
-  patchwork::wrap_plots(panels, ncol = max(min(length(panels), 3), 2))
+  plot_survival_panels(panels, columns = 3)
 }
+
+# A lone panel is not stretched over the page.
+survival_width <- function(panels) min(7, 1.2 + 2.6 * panels)
 
 in_sample_note <- function(cox) {
   if (any(cox$in_sample)) {
@@ -114,9 +50,14 @@ figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1
   shown <- intersect(hits_in_main_figure + (page - 1) * 9 + 1:9, seq_len(NROW(hits)))
   if (length(shown) == 0) return(NULL)
   hits <- hits[shown, ]
-  note <- c(in_sample_note(hits), unstable_note(flag_unstable(results, hits)))
+  note <- c(
+    "HR, hazard ratio of high against low (95% confidence interval). p is not adjusted for the",
+    "number of features.", in_sample_note(hits)
+  )
+  note <- c(sentences(note), unstable_note(flag_unstable(results, hits)))
   plot <- plot_hits(results, hits, first_letter = 1)
-  finish_figure(plot, results, 2.8 * ceiling(nrow(hits) / 3), protocol, note)
+  height <- 0.5 + 2.55 * ceiling(nrow(hits) / 3)
+  finish_figure(plot, results, height, protocol, note, survival_width(nrow(hits)))
 }
 
 #' @describeIn manuscript_figures Kaplan-Meier curves of the risk groups.
@@ -130,15 +71,13 @@ figure_risk_groups <- function(results) {
   columns <- if (length(tests) %in% c(1, 2, 4)) 2 else if (length(tests) <= 6) 3 else 4
   panels <- Map(function(test, position) {
     members <- rows_where(rows_of_keys(results$risk_group_members, test), cohort = test$cohort)
-    title <- lettered(position, endpoint_label(results, test$endpoint))
-    detail <- paste(
-      model_label(test$model, test$voting), features_label(test),
-      cohort_heading(results, test$cohort), sep = "\n"
-    )
-    plot_groups(members, test, wrap_text(title, 100 %/% columns), wrap_text(detail, 124 %/% columns))
+    title <- lettered(position, wrap_text(model_title(results, test), 100 %/% columns))
+    detail <- wrap_text(cohort_heading(results, test$cohort), 110 %/% columns)
+    survival_panel(members, test, title, detail)
   }, tests, seq_along(tests))
-  plot <- patchwork::wrap_plots(panels, ncol = min(columns, length(panels)))
   note <- "HR, hazard ratio of high against low risk (95% confidence interval)."
-  width <- if (length(panels) == 1) 4 else 7
-  finish_figure(plot, results, 3.1 * ceiling(length(tests) / columns), note = note, width = width)
+  finish_figure(
+    plot_survival_panels(panels, columns), results, 0.5 + 2.7 * ceiling(length(tests) / columns),
+    note = note, width = survival_width(length(tests))
+  )
 }

@@ -22,12 +22,12 @@ figure_comparison <- function(results, protocol = main_protocol(results)) {
   plot <- plot_estimates(estimates, width = 0.75) +
     series_scales(series) +
     cohort_facets(estimates) +
-    ggplot2::expand_limits(x = 0:1) +
+    share_axis() +
     ggplot2::labs(x = "Estimate and 95% interval")
   leaders <- unique(rows[key_columns])
   note <- c(
-    paste0("Radiomic models. ", paste(key_heading(results, leaders), collapse = ". "), "."),
-    if (protocol == "sound") "In discovery they are favoured, having been picked from many there."
+    models_note(results, leaders), smote_note(protocol),
+    if (protocol == "sound") "Discovery favours these models, which were picked from many there."
   )
   per_row <- 0.9 + 0.4 * length(unique(estimates$series))
   finish_figure(plot, results, 0.7 + per_row * facet_rows(estimates), protocol, note)
@@ -57,7 +57,6 @@ plot_estimates <- function(rows, width = 0.6) {
     ggplot2::geom_point(
       ggplot2::aes(shape = .data$series), position = dodge, size = 1.3, na.rm = TRUE
     ) +
-    ggplot2::scale_x_continuous(breaks = share_breaks, labels = as.character) +
     ggplot2::labs(y = NULL) +
     theme_crlmrad()
 }
@@ -97,16 +96,17 @@ figure_models <- function(results, protocol = main_protocol(results)) {
   }))
   chosen <- unique(rows[rows$selected, c("row", "table", "outcome")])
   plot <- plot_estimates(rows) +
-    ggplot2::geom_text(
-      ggplot2::aes(x = -Inf, y = .data$row), data = chosen,
-      label = "\u25b6", hjust = 0, size = 7, size.unit = "pt", inherit.aes = FALSE
+    ggplot2::geom_tile(
+      ggplot2::aes(x = 0.5, y = .data$row), data = chosen, width = Inf, height = 1,
+      fill = inks[["orange"]], alpha = 0.2, inherit.aes = FALSE
     ) +
+    sparse_axis() +
     model_grid() +
     cohort_scales(results) +
     ggplot2::labs(x = "AUC and 95% interval")
   note <- c(
-    "\u25b6 The chosen model. Models without radiomics are repeated in every column.",
-    scored_note(results, protocol, rows)
+    "Shaded: the chosen model. Models without radiomics are repeated in every column.",
+    scored_note(results, protocol, rows), smote_note(protocol)
   )
   finish_figure(plot, results, model_grid_height(rows, 0.18), protocol, note)
 }
@@ -130,13 +130,13 @@ figure_optimism <- function(results) {
     point("sound", series[1]) +
     point("estimate", series[2]) +
     series_scales(series) +
-    ggplot2::scale_x_continuous(n.breaks = 4, labels = as.character) +
+    sparse_axis() +
     ggplot2::labs(x = "AUC in the discovery cohort", y = NULL) +
     theme_crlmrad()
   note <- c(
-    "A grey bar is the difference between the protocols.",
-    paste("Sound:", scored_note(results, "sound", pairs)),
-    paste("Paper, with SMOTE rows:", scored_note(results, "paper", pairs))
+    "A grey bar is the difference between the protocols. The dashed line is chance.",
+    sentences("Sound protocol.", scored_note(results, "sound", pairs)),
+    sentences("Paper protocol, with SMOTE rows.", scored_note(results, "paper", pairs))
   )
   finish_figure(plot, results, model_grid_height(pairs, 0.16), "paper", note)
 }

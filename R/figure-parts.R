@@ -21,13 +21,24 @@ guide_line <- function(...) {
 
 share_breaks <- c(0, 0.25, 0.5, 0.75, 1)
 
-share_axes <- function() {
-  list(
-    ggplot2::scale_x_continuous(breaks = share_breaks, labels = as.character),
-    ggplot2::scale_y_continuous(breaks = share_breaks, labels = as.character),
-    ggplot2::coord_fixed(xlim = 0:1, ylim = 0:1)
+# Few enough for a narrow panel, and never fewer than two.
+sparse_axis <- function() {
+  ggplot2::scale_x_continuous(
+    breaks = function(limits) {
+      inside <- function(n) Filter(function(x) x >= limits[1] && x <= limits[2], pretty(limits, n))
+      if (length(inside(3)) >= 3) inside(3) else inside(5)
+    },
+    labels = plain_numbers, guide = ggplot2::guide_axis(check.overlap = TRUE)
   )
 }
+
+plain_numbers <- function(x) format(x, scientific = FALSE, drop0trailing = TRUE, trim = TRUE)
+
+share_axis <- function(scale = ggplot2::scale_x_continuous) {
+  scale(breaks = share_breaks, labels = plain_numbers, limits = function(seen) range(seen, 0:1))
+}
+
+share_axes <- function() list(share_axis(), share_axis(ggplot2::scale_y_continuous))
 
 # Breaks at spaces and after underscores, and inside a word only if it fills a line by itself.
 wrap_text <- function(text, width) {
@@ -64,21 +75,32 @@ scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
   )
 }
 
+smote_note <- function(protocol) {
+  if (protocol == "paper") "Counts in discovery include the rows made by SMOTE."
+}
+
 scored_note <- function(results, protocol, rows) {
   rows <- unique(rows[c("endpoint", "cohort")])
   labels <- scored_label(results, protocol, rows$endpoint, rows$cohort)
   by_endpoint <- split(labels, in_given_order(endpoint_label(results, rows$endpoint)))
-  paste0(names(by_endpoint), ". ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
+  paste0(names(by_endpoint), ", ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
 }
 
-# A strip for one model of one endpoint.
-model_strip <- function(results, keys, width = 30) {
-  lines <- paste(
+# Names the radiomic models that a legend only calls radiomic.
+models_note <- function(results, keys) {
+  keys <- unique(keys[key_columns])
+  labels <- split(configuration_label(keys), in_given_order(endpoint_label(results, keys$endpoint)))
+  paste0("Models for ", names(labels), ": ", vapply(labels, paste, "", collapse = ". "), ".")
+}
+
+model_title <- function(results, keys) {
+  trimws(paste(
     endpoint_label(results, keys$endpoint), model_label(keys$model, keys$voting),
     features_label(keys), sep = "\n"
-  )
-  in_given_order(wrap_text(lines, width))
+  ))
 }
+
+model_strip <- function(results, keys) in_given_order(wrap_text(model_title(results, keys), 28))
 
 # Shows a picture undistorted, in the middle of its panel.
 picture_panel <- function(picture, interpolate = TRUE) {

@@ -9,6 +9,9 @@
 #' @param endpoint The name of an endpoint. By default the study's first.
 #' @param page Which nine curves to draw. `NULL` is returned past the last page.
 #' @return A ggplot or patchwork object, or `NULL`.
+#' @examples
+#' results <- example_results()
+#' figure_calibration(results) + ggplot2::theme(legend.position = "top")
 #' @importFrom ggplot2 .data
 #' @name manuscript_figures
 NULL
@@ -30,7 +33,8 @@ theme_crlmrad <- function(base_size = 8) {
     axis.text = text(0.8, colour = "grey15"),
     axis.title = text(0.9),
     strip.background = ggplot2::element_blank(),
-    strip.text = text(0.85),
+    strip.text = text(0.85, lineheight = 1.05, vjust = 1),
+    strip.text.y = text(0.85, angle = -90, vjust = 0.5),
     strip.clip = "off",
     legend.position = "bottom",
     legend.title = text(0.85),
@@ -39,8 +43,17 @@ theme_crlmrad <- function(base_size = 8) {
     legend.margin = ggplot2::margin(),
     plot.title = text(1, face = "bold"),
     plot.subtitle = text(0.8),
-    plot.caption = text(0.8, hjust = 0, colour = "grey25", lineheight = 1.1),
+    plot.caption = text(
+      0.8, hjust = 0, colour = "grey25", lineheight = 1.1, margin = ggplot2::margin(t = 6)
+    ),
     plot.caption.position = "plot"
+  )
+}
+
+colour_bar_theme <- function() {
+  ggplot2::theme(
+    legend.key.width = grid::unit(16, "pt"), legend.key.height = grid::unit(6, "pt"),
+    legend.title = ggplot2::element_text(vjust = 1, margin = ggplot2::margin(r = 10))
   )
 }
 
