@@ -21,14 +21,13 @@
 #' @export
 predict_risk <- function(model, newdata, clinical = NULL, liver = NULL, lesions = NULL,
                          out = NULL) {
-  scratch <- tempfile("crlmrad")
-  dir.create(scratch)
-  on.exit(unlink(scratch, recursive = TRUE))
+  scratch <- withr::local_tempdir()
   if (is.null(out)) out <- file.path(scratch, "out")
   if (is.data.frame(newdata)) newdata <- write_exactly(newdata, file.path(scratch, "newdata.csv"))
   if (is.data.frame(clinical)) {
     clinical <- write_exactly(clinical, file.path(scratch, "clinical.csv"))
   }
+  if (!is.null(clinical)) clinical <- one_path(clinical)
   run_command(
     "predict", c(one_path(model), one_path(newdata)),
     list(out = one_path(out), clinical = clinical, liver = liver, lesions = lesions)
@@ -49,7 +48,7 @@ one_endpoint <- function(results, endpoint) {
   known <- results$run$endpoints$name
   if (is.null(endpoint)) endpoint <- known
   if (length(endpoint) != 1 || !endpoint %in% known) {
-    stop("`endpoint` must be one of: ", toString(known), ".", call. = FALSE)
+    stop_input("`endpoint` must be one of: ", toString(known), ".")
   }
   endpoint
 }

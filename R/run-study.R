@@ -1,8 +1,9 @@
 #' Run a study
 #'
 #' Calls `crlmrad run`, so the Python package must be installed. The command is looked for on the
-#' `PATH`; set `options(crlmrad.command = "/path/to/crlmrad")` if it lies elsewhere. Finished work
-#' in `out` is reused, so an interrupted study resumes.
+#' `PATH`. From an R outside the project's environment, such as RStudio's, name the checkout's
+#' launcher: `options(crlmrad.command = c("~/crlmrad/run", "crlmrad"))`. Finished work in `out` is
+#' reused, so an interrupted study resumes.
 #'
 #' @param study The study file.
 #' @param out The results folder: new, empty, or written by an earlier run.
@@ -13,7 +14,8 @@
 #'   `crlmrad_input_error`.
 #' @examples
 #' \dontrun{
-#' results <- run_study("demo/study.yml", "demo-results", report = FALSE)
+#' study <- system.file("extdata", "study", "study.yml", package = "crlmrad")
+#' results <- run_study(study, tempfile(), report = FALSE)
 #' summary(results)
 #' }
 #' @export
@@ -28,15 +30,16 @@ run_study <- function(study, out, report = TRUE, jobs = NULL, scheduler = NULL) 
 
 one_path <- function(path) {
   if (!is.character(path) || length(path) != 1 || is.na(path) || !nzchar(path)) {
-    stop("`", deparse(substitute(path)), "` must be one path.", call. = FALSE)
+    stop_input("`", deparse(substitute(path)), "` must be one path.")
   }
   path.expand(path)
 }
 
 # Shows the command's progress as it comes, and turns its last words into an R error if it fails.
 run_command <- function(command, inputs, options, flags = NULL) {
-  program <- Sys.which(getOption("crlmrad.command", "crlmrad"))
-  if (!nzchar(program)) {
+  program <- getOption("crlmrad.command", "crlmrad")
+  program[1] <- Sys.which(path.expand(program[1]))
+  if (!nzchar(program[1])) {
     stop(
       "The crlmrad command was not found. Install the Python package, then put the command on ",
       "the PATH or name it in options(crlmrad.command = ).",

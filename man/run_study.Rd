@@ -23,12 +23,14 @@ The results, as \code{\link[=read_results]{read_results()}} gives them. Bad inpu
 }
 \description{
 Calls \verb{crlmrad run}, so the Python package must be installed. The command is looked for on the
-\code{PATH}; set \code{options(crlmrad.command = "/path/to/crlmrad")} if it lies elsewhere. Finished work
-in \code{out} is reused, so an interrupted study resumes.
+\code{PATH}. From an R outside the project's environment, such as RStudio's, name the checkout's
+launcher: \code{options(crlmrad.command = c("~/crlmrad/run", "crlmrad"))}. Finished work in \code{out} is
+reused, so an interrupted study resumes.
 }
 \examples{
 \dontrun{
-results <- run_study("demo/study.yml", "demo-results", report = FALSE)
+study <- system.file("extdata", "study", "study.yml", package = "crlmrad")
+results <- run_study(study, tempfile(), report = FALSE)
 summary(results)
 }
 }
