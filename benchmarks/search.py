@@ -1,27 +1,30 @@
 """Time the genetic search against the same fits in plain Keras, both on one thread.
 
-    python benchmarks/search.py [--budget paper] [--features 1246 85] [--sample 40]
-
-The search runs in full. Keras repeats a random sample of its fits (`--sample 0`: all of them), with
-the same rows, parameters and number of epochs, and its total is scaled from that sample.
+The search runs in full. Keras repeats a random sample of its fits (`--sample 0`: all of them, which
+takes hours), with the same rows, parameters and number of epochs, and its total is scaled from that
+sample. Each width of table has a process of its own, two at a time, as a study's workers would.
 """
 
 import argparse
+import logging
+import os
 import resource
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
-from threadpoolctl import threadpool_limits
 
 from crlmrad.models.neural.families import FAMILIES
-from crlmrad.models.neural.graph import BATCH_SIZE
 from crlmrad.models.neural.mlp import fit_mlp
 from crlmrad.models.preparation import prepare
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import Candidate, Parameters
+from crlmrad.pipeline.worker import ENVIRONMENT
 
 PATIENTS, EVENTS, FACTORS = 197, 131, 30
 
@@ -52,6 +55,8 @@ def synthetic_folds(features: int, seed: int) -> list[Fold]:
 
 
 def time_search(features: int, budget: str, seed: int) -> TimedSearch:
+    import tensorflow  # noqa: F401  (neither side is charged for the import)
+
     folds = synthetic_folds(features, seed)
     start = time.process_time()
     search = FAMILIES["mlp_ga"].search(folds, budget, seed)
@@ -63,6 +68,9 @@ def time_keras_fit(parameters: Parameters, fold: Fold, epochs: int) -> float:
     import keras
 
     keras.backend.clear_session()
+    logging.getLogger("tensorflow").setLevel(
+        logging.ERROR
+    )  # It warns of every new model's tracing.
     start = time.process_time()
     model = keras.Sequential([keras.Input(fold.train.x.shape[1:])])
     for layer in (1, 2):
@@ -73,7 +81,7 @@ def time_keras_fit(parameters: Parameters, fold: Fold, epochs: int) -> float:
     model.fit(
         fold.train.x,
         fold.train.outcome,
-        batch_size=BATCH_SIZE,
+        batch_size=32,
         epochs=epochs,
         validation_data=(fold.test.x, fold.test.outcome),
         callbacks=[keras.callbacks.EarlyStopping(patience=epochs, restore_best_weights=True)],
@@ -99,36 +107,43 @@ def time_keras(search: TimedSearch, sample: int, seed: int) -> list[float]:
     return seconds
 
 
+def table_row(features: int, budget: str, sample: int, seed: int) -> str:
+    search = time_search(features, budget, seed)
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    fits = sum(candidate.fits for candidate in search.candidates)
+    epochs = sum(candidate.epochs for candidate in search.candidates)
+    timed = time_keras(search, sample, seed)
+    baseline = np.mean(timed) * fits
+    return (
+        f"| {2 * EVENTS} x {features} | {len(search.candidates)} | {fits} | {epochs} "
+        f"| {search.seconds:.1f} | {peak_mb:.0f} | {len(timed)} | {baseline:.0f} "
+        f"| {baseline / search.seconds:.1f}x |"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--budget", default="paper", choices=["quick", "standard", "paper"])
     parser.add_argument("--features", type=int, nargs="+", default=[1246, 85])
-    parser.add_argument("--sample", type=int, default=40, help="Keras fits to time; 0 for all")
+    parser.add_argument("--sample", type=int, default=24, help="Keras fits to time; 0 for all")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 
-    searches = [time_search(width, options.budget, options.seed) for width in options.features]
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print("| Table | Candidates | Fits | Epochs | Search (s) | Keras (s) | Keras fits timed | Ratio |")
-    print("|---|---|---|---|---|---|---|---|")
-    for width, search in zip(options.features, searches, strict=True):
-        fits = sum(candidate.fits for candidate in search.candidates)
-        epochs = sum(candidate.epochs for candidate in search.candidates)
-        timed = time_keras(search, options.sample, options.seed)
-        baseline = np.mean(timed) * fits
-        print(
-            f"| {2 * EVENTS} x {width} | {len(search.candidates)} | {fits} | {epochs} "
-            f"| {search.seconds:.1f} | {baseline:.0f} | {len(timed)} "
-            f"| {baseline / search.seconds:.1f}x |",
-            flush=True,
-        )
+    os.environ.update(ENVIRONMENT)
+    row = partial(table_row, budget=options.budget, sample=options.sample, seed=options.seed)
+    with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=1) as pool:
+        rows = list(pool.map(row, options.features))
     print(
-        f"\nSynthetic tables, budget `{options.budget}`, CPU seconds with one thread for each "
-        "operation. Unless every fit was timed, Keras' total is scaled from the sample, not "
-        f"measured. Peak memory after the searches, before Keras ran: {peak_mb:.0f} MB."
+        "| Table | Candidates | Fits | Epochs | Search (s) | Peak (MB) "
+        "| Keras fits timed | Keras (s) | Ratio |",
+        "|---" * 9 + "|",
+        *rows,
+        f"\nSynthetic tables, budget `{options.budget}`, CPU seconds on one thread. Unless every "
+        "fit was timed, Keras' total is scaled from the sample, not measured. Peak memory is the "
+        "process's after the search, before Keras ran.",
+        sep="\n",
     )
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

@@ -5,8 +5,8 @@ Everything is laid out with units first: kernels are (units, inputs) and activat
 automatic differentiation of unknown shapes adds more operations than the network has.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -21,10 +21,16 @@ _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 # It costs a fraction of the usual executor for each operation.
 _EXECUTOR = "SINGLE_THREADED_EXECUTOR"
 
-# The order of a sum, and so its last bits, would depend on the number of threads. TensorFlow
-# refuses the setting if the caller has already started it.
-with suppress(RuntimeError):
+# The order of a sum, and so its last bits, would depend on the number of threads.
+try:
     tf.config.threading.set_intra_op_parallelism_threads(1)
+except RuntimeError:
+    warnings.warn(
+        "TensorFlow was started before crlmrad could limit it to one thread, so networks fitted in "
+        "this process may differ from a study's with the same seed. Call "
+        "tf.config.threading.set_intra_op_parallelism_threads(1) before using TensorFlow.",
+        stacklevel=1,
+    )
 
 # glibc hands freed megabytes back to the system, to be faulted in again at the next step, until
 # it has seen a larger block freed.
