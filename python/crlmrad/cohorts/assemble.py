@@ -63,10 +63,11 @@ def _with_table_features(
     if (table := settings.features) is None:
         return cohort
     id_column = settings.columns.get(study.id, study.id)
+    size_is_feature = (cohort and cohort.size is None) or RADIOMIC.search(study.size or "")
     reserved = [
         spelling
-        for column in study.columns
-        if column != study.size or not RADIOMIC.search(column)
+        for column in [*study.columns, *study.as_recorded_in(findings.cohort).columns]
+        if not (column == study.size and size_is_feature)
         for spelling in (column, settings.columns.get(column, column))
     ]
     if (key := repr((table, reserved))) not in read:
@@ -121,7 +122,7 @@ def with_image_features(
         study, cohort, with_ratio(lmax, background), Findings(cohort.name, "", found)
     )
     known = scanners[scanners.notna() & (scanners != "")].astype("str").reindex(cohort.table.index)
-    if not study.scanner and known.notna().any():
+    if not study.scanner_column and known.notna().any():
         cohort = replace(
             cohort,
             table=cohort.table.assign(scanner=known),

@@ -18,7 +18,7 @@ from crlmrad.tables import find_table, no_column
 
 def read_clinical(study: Study, name: str, discovery: Cohort | None, findings: Findings) -> Cohort:
     """A cohort without features. Its categories are coded as those of `discovery`, if given."""
-    settings = study.cohorts[name]
+    study, settings = study.as_recorded_in(name), study.cohorts[name]
     cells = _used_cells(study, settings, findings)
     patients, steps = apply_rules(study, settings, in_natural_order(cells.index), findings)
     cells = cells.loc[patients]
@@ -32,10 +32,8 @@ def read_clinical(study: Study, name: str, discovery: Cohort | None, findings: F
     }
     if size is not None:
         described[str(study.size)] = size
-    grouping = {"scanner": study.scanner} | {
-        column: column
-        for column in study.subgroups
-        if column != study.scanner and column != "scanner"
+    grouping = {"scanner": study.scanner_column} | {
+        column: column for column in study.subgroups if column not in (study.scanner, "scanner")
     }
     groups = pd.DataFrame(
         {

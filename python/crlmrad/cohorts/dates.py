@@ -9,7 +9,7 @@ from dateutil import parser
 
 from crlmrad.cohorts.findings import Findings, listed, quoted
 from crlmrad.cohorts.numbers import is_gap
-from crlmrad.study import DateOrder
+from crlmrad.study_sections import DateOrder
 
 _YEAR_LAST = re.compile(r"(\d{1,2})[./ -]+(\d{1,2})[./ -]+(\d{4}|\d{2})(?:[ T].*)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from crlmrad.cohorts.findings import Findings, listed, quoted
 from crlmrad.cohorts.numbers import is_gap, value_key
-from crlmrad.study import EndpointKind
+from crlmrad.study_sections import EndpointKind
 
 YES_NO = {
     **dict.fromkeys(["1", "yes", "y", "true", "si", "sì", "sí", "oui", "ja"], 1.0),
@@ -25,10 +25,7 @@ _STATES: dict[str, tuple[float | None, float | None]] = {
     r"alive|living": (0, None),
     r"alive with (disease|recurrence)|awd": (0, 1),
     r"(alive,? )?(with )?(no evidence of|without|free of|no) disease": (0, 0),
-    r"(alive,? )?(ned|disease free)": (
-        0,
-        0,
-    ),
+    r"(alive,? )?(ned|disease free)": (0, 0),
     r"(dead|died|death) (of|from|with|due to) (the )?disease|dod": (1, 1),
     r"(dead|died|death) (of|from|due to) (an)?other causes?|doo?c": (1, 0),
     r"recurrence|recurred|relapsed?|progression|progressed": (None, 1),

@@ -17,6 +17,8 @@ GAPS = frozenset({
     "not available", "not known", "nd", "n.d.", ".", "-", "--", "?", "\N{EN DASH}", "\N{EM DASH}",
 })  # fmt: skip
 _PLAIN = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE | re.ASCII)
+_SIMPLE = r"-?\d+([.,]\d+)?([eE][+-]?\d+)?"
+_COMPLEX = re.compile(r"^\((.*)[+-]0j\)$")  # PyRadiomics writes some values so.
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<mark>[.,\s'\u2019])\d{3}((?P=mark)\d{3})*(?P<rest>(?!(?P=mark))[.,]\d+)?"
 )
@@ -29,8 +31,12 @@ _SHORT_CODES = np.array([-99, -9, 99], dtype=float)
 
 def is_gap(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
     """Where cells are blank, say so in a usual way, or hold one of the study's `missing` codes."""
-    gaps = GAPS | {value_key(code) for code in missing}
+    gaps = _gap_keys(missing)
     return cells.map(lambda cell: value_key(cell) in gaps).astype(bool)
+
+
+def _gap_keys(missing: Sequence[str]) -> frozenset[str]:
+    return GAPS | {value_key(code) for code in missing}
 
 
 def value_key(cell: str) -> str:
@@ -59,30 +65,28 @@ class NumberFormat:
         marks = {
             mark for mark, group in (".,", ",.") if any(shows(c, mark, group) for c in columns)
         }
+        if not marks and not any(map(_may_group_by_points, columns)):
+            marks = {"."}
         return cls(frozenset(marks), tuple(missing))
 
     def parse(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """The numbers, NaN for gaps; and where a cell is neither a gap nor surely one number."""
+        column = pa.array(cells.array)
         unread = np.zeros(len(cells), dtype=bool)
-        values = self._parse_plain(pa.array(cells.array))
+        values = self._parse_plain(column)
         if values is None:
-            distinct = cells.unique()
-            grouping = {
-                found["mark"]
-                for cell in distinct
-                if (found := _GROUPED.fullmatch(cell)) and not _EITHER.fullmatch(cell)
-            }
-            read = {cell: self._parse_cell(cell, grouping) for cell in distinct}
-            values = cells.map(read).to_numpy(dtype=float, copy=True)
-            unread = np.isnan(values)
-            unread[unread] = ~is_gap(cells[unread], self.missing).to_numpy()
+            evident = pc.and_not(_matching(column, _SIMPLE), _matching(column, _EITHER.pattern))
+            pointed = pc.replace_substring(pc.if_else(evident, column, None), ",", ".")
+            values = np.array(pc.cast(pointed, pa.float64()))
+            others = np.isnan(values)
+            values[others], unread[others] = self._parse_each(column.filter(others).to_pylist())
         codes = [float(code) for code in self.missing if _PLAIN.fullmatch(code)]
         return np.where(np.isin(values, codes), np.nan, values), unread
 
     def _parse_plain(self, column: pa.Array) -> np.ndarray | None:
         """A whole column at once, as nearly all of a feature table allows; otherwise None."""
-        if "," in self.marks:
-            if pc.any(pc.match_substring(column, ".")).as_py() or "." in self.marks:
+        if self.marks != {"."}:
+            if self.marks != {","} or pc.any(pc.match_substring(column, ".")).as_py():
                 return None
             column = pc.replace_substring(column, ",", ".")
         blank = pc.is_in(column, pa.array(["", "NA"], column.type))
@@ -91,14 +95,24 @@ class NumberFormat:
         except pa.ArrowInvalid:
             return None
 
+    def _parse_each(self, cells: list[str]) -> tuple[list[float], list[bool]]:
+        distinct = set(cells)
+        grouping = {
+            found["mark"]
+            for cell in distinct
+            if (found := _GROUPED.fullmatch(cell)) and not _EITHER.fullmatch(cell)
+        }
+        read = {cell: self._parse_cell(cell, grouping) for cell in distinct}
+        gaps = _gap_keys(self.missing)
+        unread = {cell for cell in distinct if np.isnan(read[cell]) and value_key(cell) not in gaps}
+        return [read[cell] for cell in cells], [cell in unread for cell in cells]
+
     def _parse_cell(self, cell: str, grouping: set[str]) -> float:
         text = folded(cell).replace("\N{MINUS SIGN}", "-")
-        text = re.sub(
-            r"^\((.*)[+-]0j\)$", r"\1", text
-        )  # PyRadiomics writes some values as complex.
+        text = _COMPLEX.sub(r"\1", text)
         either, grouped = _EITHER.fullmatch(text), _GROUPED.fullmatch(text)
         if either and either[1] not in grouping:
-            if either[1] not in (self.marks or {"."}) or (either[1] == "," and "." in self.marks):
+            if either[1] not in self.marks or (either[1] == "," and "." in self.marks):
                 return np.nan
         elif grouped:
             text = text.replace(grouped["mark"], "")
@@ -116,6 +130,15 @@ class NumberFormat:
         if coded.any():
             report_codes([str(cells.name)], values[coded], cells.index[coded], findings)
         return pd.Series(np.where(coded, np.nan, values), index=cells.index, name=cells.name)
+
+
+def _matching(column: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(column, f"^(?:{pattern})$")
+
+
+def _may_group_by_points(column: pa.Array) -> bool:
+    """Beside 850 and 975, 1.234 is as likely to be 1234 as to have three decimals."""
+    return all(pc.any(_matching(column, kind)).as_py() for kind in (r"\d{1,3}\.\d{3}", r"\d{3}"))
 
 
 def undeclared_codes(values: np.ndarray, *, clinical: bool) -> np.ndarray:

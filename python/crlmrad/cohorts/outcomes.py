@@ -5,7 +5,7 @@ import pandas as pd
 
 from crlmrad.cohorts.dates import read_dates
 from crlmrad.cohorts.events import read_events
-from crlmrad.cohorts.findings import Findings
+from crlmrad.cohorts.findings import Findings, quoted
 from crlmrad.cohorts.numbers import NumberFormat
 from crlmrad.study import CohortSettings, Endpoint, Study
 
@@ -54,8 +54,7 @@ def read_outcomes(
             kind = study.endpoint_kind(name)
             event = read_events(cells[endpoint.event], name, kind, values, study.missing, findings)
         else:
-            seen = dates[[endpoint.event_date, endpoint.last_contact_date]].notna()
-            event = seen.iloc[:, 0].astype(float).where(seen.any(axis=1))
+            event = _events_from_dates(name, endpoint, cells, dates, findings)
         time = table[f"{name}_time"]
         if endpoint.time:
             time = numbers.read(cells[endpoint.time], findings) * _MONTHS_A_UNIT[endpoint.time_unit]
@@ -69,6 +68,21 @@ def read_outcomes(
         table[f"{name}_outcome"] = binary_outcome(event, time, endpoint.horizon, follow_up)
     _check_order(study, table, findings)
     return table
+
+
+def _events_from_dates(
+    name: str, endpoint: Endpoint, cells: pd.DataFrame, dates: pd.DataFrame, findings: Findings
+) -> pd.Series:
+    """Without a column of events, having the event's date is having the event."""
+    dated, text = dates[endpoint.event_date].notna(), cells[endpoint.event_date]
+    if (doubtful := ~dated & text.str.contains(r"known|missing|\?", case=False)).any():
+        findings.error(
+            f"Column {text.name!r} holds {quoted(text[doubtful])}, which could mean no {name}, "
+            "or one on an unknown day.",
+            "Leave the cell blank if there was none, or name a column of events as `event`.",
+            text.index[doubtful],
+        )
+    return dated.astype(float).where(dated | dates[endpoint.last_contact_date].notna())
 
 
 def _months_between_dates(
