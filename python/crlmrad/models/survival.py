@@ -21,6 +21,8 @@ from crlmrad.models.trees import Trees
 
 # A log-rank split costs time in proportion to the number of distinct times.
 _FOREST_INTERVALS = 10
+# A tree's cost grows with about the square of its rows, so a large cohort is shared among trees.
+_MAX_ROWS_PER_TREE = 500
 _MIN_HAZARD = 1e-6
 
 
@@ -122,7 +124,9 @@ def fit_survival_forest(candidates: Sequence[Parameters], train: Sample, seed: i
     y = Surv.from_arrays(follow_up.event, interval)
     models: list[Scored] = []
     for candidate in candidates:
-        forest = RandomSurvivalForest(**tree_settings(candidate, train, seed)).fit(train.x, y)
+        forest = RandomSurvivalForest(
+            max_samples=min(len(y), _MAX_ROWS_PER_TREE), **tree_settings(candidate, train, seed)
+        ).fit(train.x, y)
         trees = [each.tree_ for each in forest.estimators_]
         reached = forest.unique_times_ <= last
         survival = [tree.value[:, reached, 1].min(axis=1, initial=1) for tree in trees]

@@ -95,3 +95,15 @@ def test_the_clipper_passes_scikit_learns_checks():
 def test_bad_input_is_refused(estimator, x, y, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(x, y)
+
+
+def test_times_events_and_the_horizon_reach_a_survival_model():
+    def mean_risk(horizon):
+        cox = make_pipeline(Preparer(), Classifier("cox_net", "quick", horizon=horizon))
+        early = (PATIENTS.event == 1) & (PATIENTS.time < 0.2)
+        cox.fit(FEATURES, early, classifier__time=PATIENTS.time, classifier__event=PATIENTS.event)
+        return cox.predict_proba(FEATURES)[:, 1].mean()
+
+    # Nobody is censored before 0.5, so the true risks are plain shares.
+    for horizon in (0.1, 0.5):
+        assert mean_risk(horizon) == pytest.approx((PATIENTS.time <= horizon).mean(), abs=0.05)

@@ -92,6 +92,11 @@ def test_only_time_to_event_models_learn_from_patients_censored_early(name, lear
     assert np.allclose(*risks) != learns_from_them
 
 
+def test_survival_trees_do_not_grow_with_a_large_cohort():
+    forest = family("survival_forest").fit(PARAMETERS["survival_forest"], sample(2000), 1)
+    assert len(forest.value) / len(forest.roots) < 2 * 500 / 4
+
+
 @pytest.mark.parametrize("direction", [1, -1])
 def test_the_size_model_has_the_auc_of_size_even_where_that_is_below_chance(direction):
     train = sample(width=1)
