@@ -6,6 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+# The coarsest file-system clock in use. Two changes within one tick can leave the same stamp.
+CLOCK_TICK_NS = 2_000_000_000
+
+
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """What changes with a file's content, ending in the time of change that `touch` cannot set.
+
+    It is empty for a file that is not there.
+    """
+    try:
+        stat = path.stat()
+    except OSError:
+        return ()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def write_atomically(path: Path, content: bytes) -> None:

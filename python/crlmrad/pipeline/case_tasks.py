@@ -10,15 +10,13 @@ from typing import Any, TypeVar
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.cases import Case
-from crlmrad.pipeline.cache import Cache
+from crlmrad.pipeline.cache import CLOCK_TICK_NS, Cache, file_stamp
 from crlmrad.pipeline.digests import Digests, file_digest
 from crlmrad.pipeline.tasks import Runner
 
 T = TypeVar("T")
 
 _INDEX = "file-digests"
-# A file may change twice within one tick of the file system's clock.
-_SETTLED_NS = 2_000_000_000
 _READERS = 4
 
 
@@ -58,17 +56,16 @@ def reading_files_of(case: Case) -> Iterator[None]:
 
 
 def _file_digests(files: dict[Path, Case], cache: Cache) -> dict[Path, str]:
-    """A file is read again only if its inode has changed: `touch` cannot hide that."""
+    """A file is read again only if its stamp has changed."""
     known: dict[str, str] = json.loads(cache.get(_INDEX) or b"{}")
     before, now = len(known), time.time_ns()
 
     def digest(file: Path) -> tuple[Path, str]:
+        stamp = file_stamp(file)
+        state = Digests().of(repr((file, stamp)))
         with reading_files_of(files[file]):
-            stat = file.stat()
-            times = (stat.st_mtime_ns, stat.st_ctime_ns)
-            state = Digests().of((str(file), stat.st_ino, stat.st_size, times))
             result = known.get(state) or file_digest(file)
-        if now - stat.st_ctime_ns > _SETTLED_NS:
+        if stamp and now - stamp[-1] > CLOCK_TICK_NS:
             known[state] = result
         return file, result
 

@@ -63,7 +63,9 @@ def _parts(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping):
         yield from value.items()
     elif isinstance(value, list | tuple):
-        yield from value
+        # Thousands of column names are far quicker in one piece.
+        plain = all(type(item) is str for item in value)
+        yield from [memoryview(repr(value).encode())] if plain else value
     elif isinstance(value, set | frozenset):
         yield from sorted(value, key=repr)
     elif isinstance(value, Path):

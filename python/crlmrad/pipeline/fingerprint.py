@@ -55,11 +55,12 @@ def fingerprint(function: Callable[..., Any], code: tuple[str, ...]) -> str:
 
         versions |= r_versions()
     module = compendium.PACKAGE.parent / f"{function.__module__.replace('.', '/')}.py"
-    sources = [_sources(name) for name in code] + [[module] if module.is_file() else []]
-    return Digests().of((crlmrad.__version__, versions, sources))
+    files = [sources(name) for name in code] + [[module] if module.is_file() else []]
+    return Digests().of((crlmrad.__version__, versions, files))
 
 
-def _sources(name: str) -> list[Path]:
+def sources(name: str) -> list[Path]:
+    """The files in the folder, file or glob `name` of the package or else of the compendium."""
     found = sorted(compendium.PACKAGE.glob(name)) or sorted(compendium.root().glob(name))
     if not found:
         raise ValueError(f"No source file or folder is called {name!r}.")

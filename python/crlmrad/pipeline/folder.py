@@ -33,6 +33,10 @@ class ResultsFolder:
     def staging(self) -> Path:
         return self.path / _PRIVATE / "staging"
 
+    def published(self) -> dict[str, str]:
+        """Our files in the folder, with the digests that they had when they were published."""
+        return _manifest(self.path, "manifest").get("files", {})
+
     def publish(self) -> None:
         """Replace our earlier files with those in `staging`.
 

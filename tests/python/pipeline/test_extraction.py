@@ -96,7 +96,7 @@ def test_content_and_settings_decide_what_is_extracted_again(data, tmp_path):
 
 
 def test_a_change_that_keeps_size_and_date_is_seen(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(case_tasks, "_SETTLED_NS", 0)
+    monkeypatch.setattr(case_tasks, "CLOCK_TICK_NS", 0)
     cases, cache = find_cases(data / "images.csv", Structures())[0], Cache(tmp_path / "cache")
     before = case_tasks.case_digests(cases, cache)
     with monkeypatch.context() as patch:

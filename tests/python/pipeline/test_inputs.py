@@ -11,11 +11,10 @@ from crlmrad.pipeline.inputs import load_inputs
 from crlmrad.pipeline.tasks import Runner
 from pipeline.tiny_study import PARAMETERS, PATIENTS, STUDY, table, write_study
 
-TWO_COHORTS = (
-    STUDY.replace("images.csv}", "images.csv, patients: first.txt}").replace(
-        "[lmax]", "[lmax, ratio]"
-    )
-    + "  later: {role: validation, clinical: clinical.csv, images: images.csv, patients: last.txt}\n"
+TWO_COHORTS = STUDY.replace("[lmax]", "[lmax, ratio]").replace(
+    "images.csv}",
+    """images.csv, patients: first.txt}
+  later: {role: validation, clinical: clinical.csv, images: images.csv, patients: last.txt}""",
 )
 
 
