@@ -54,7 +54,7 @@ class Harmonisation:
         of a categorical `batch`, which lets a rare scanner fall wholly into a test fold.
         """
         labels = _labels(batch, len(x))
-        declared = batch.cat.categories if batch.dtype == "category" else []
+        declared = batch.cat.categories.tolist() if batch.dtype == "category" else []
         batches = np.unique(np.array([*labels, *map(str, declared)], dtype=str))
         members = [labels == name for name in batches]
         large = [i for i, rows in enumerate(members) if rows.sum() >= _MIN_IN_TRAINING]

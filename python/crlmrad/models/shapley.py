@@ -67,7 +67,7 @@ def _method(predictor: Predictor, background: Array, rng: Generator) -> Method:
     match predictor:
         case Vote(cut=None):
             methods = [_method(member, background, rng) for member in predictor.members]
-            return lambda *rows: sum(method(*rows) for method in methods) / len(methods)
+            return lambda *rows: np.mean([method(*rows) for method in methods], axis=0)
         case Trees(link="identity"):
             return lambda x, reference, _: predictor.slope * _tree_values(predictor, x, reference)
         case _ if width <= _MAX_ENUMERATED:
