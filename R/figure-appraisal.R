@@ -75,8 +75,12 @@ figure_subgroups <- function(results) {
   # What has no AUC would only crowd the page.
   shown <- rows[!is.na(rows$auc), ]
   if (nrow(shown) == 0) return(NULL)
+  # A page holds fifty rows; past that, only the chosen models are drawn, in the largest groups.
+  chosen <- performance_of(results, shown, shown$cohort)$selected
+  if (nrow(shown) > 50 && any(chosen)) shown <- shown[chosen, ]
+  shown <- shown[rank(-shown$n, ties.method = "first") <= 50, ]
   labels <- paste0(
-    wrap_text(paste0(shown$cohort, ", ", shown$variable, ": ", shown$level), 60),
+    wrap_text(paste0(shown$variable, ": ", shown$level), 56),
     " (n = ", shown$n, ", ", counted(shown$events, "event"), ")"
   )
   # A label that recurs in another panel must not take that panel's place in the order.
@@ -88,11 +92,15 @@ figure_subgroups <- function(results) {
     cohort_scales(results) +
     share_axis() +
     ggplot2::labs(x = "AUC and 95% interval") +
-    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 1, face = "bold"))
-  left_out <- nrow(rows) - nrow(shown)
-  note <- if (left_out > 0) {
-    paste0("Not shown: ", counted(left_out, "result"), " with too few patients for an AUC.")
-  }
-  height <- 0.8 + 0.17 * sum(count_lines(labels)) + 0.35 * length(unique(shown$panel))
+    ggplot2::theme(
+      strip.text = ggplot2::element_text(hjust = 1, face = "bold"), legend.location = "plot"
+    )
+  left_out <- c("with too few patients for an AUC" = sum(is.na(rows$auc)))
+  left_out["for lack of room"] <- nrow(rows) - nrow(shown) - left_out
+  left_out <- left_out[left_out > 0]
+  note <- paste0(
+    "Not shown: ", counted(left_out, "result"), " ", names(left_out), ".", recycle0 = TRUE
+  )
+  height <- 0.8 + 0.16 * nrow(shown) * max(count_lines(labels)) + 0.35 * length(unique(shown$panel))
   finish_figure(plot, results, height, note = note)
 }

@@ -48,7 +48,8 @@ draw_diagram <- function(boxes, arrows, results, protocol = NULL, note = NULL) {
 #' @export
 figure_workflow <- function(results) {
   cohorts <- results$run$cohorts
-  patients <- split(paste0(cohorts$name, ": ", counted(cohorts$n, "patient")), cohorts$role)
+  named <- ifelse(tolower(cohorts$name) == cohorts$role, "", paste0(cohorts$name, ": "))
+  patients <- split(paste0(named, counted(cohorts$n, "patient")), cohorts$role)
   validated <- !is.null(patients$validation)
   right <- if (validated) 4.3 else 6.8
   boxes <- diagram_box("Discovery", patients$discovery, 0, right, 0)
@@ -96,9 +97,9 @@ workflow_steps <- function(results) {
     Pruning = if (!is.null(kept)) {
       paste(paste(unique(range(kept)), collapse = " to "), "features kept, by Spearman correlation")
     },
-    Models = paste0(
-      "Under the ", protocols, " protocol: ", counted(as.vector(configurations), "configuration"),
-      ", with any ensembles and baselines"
+    Models = c(
+      paste0("The ", protocols, " protocol: ", counted(as.vector(configurations), "configuration")),
+      "Ensembles and baselines are counted too"
     ),
     Choice = if (!is.null(chosen)) {
       c(key_heading(results, chosen), if (validated && "paper" %in% protocols) {

@@ -20,12 +20,10 @@ figure_explanation <- function(results, endpoint = results$run$endpoints$name[1]
     plot <- patchwork::wrap_plots(plot, plot_forest(cox, results), nrow = 1)
   }
   if (NROW(hits) > 0) {
-    side <- (7 - survival_width(nrow(hits))) / 2 + 0.05
-    curves <- plot_hits(results, utils::head(hits, hits_in_main_figure), first_letter = 3) +
-      ggplot2::theme(plot.margin = ggplot2::margin(0.1, side, 0, side, "in"))
+    curves <- plot_hits(results, utils::head(hits, hits_in_main_figure), first_letter = 3)
     plot <- plot + patchwork::free(curves, side = "lr") +
       patchwork::plot_layout(design = "AB\nCC", heights = c(rows_in, 2.2))
-    height <- height + 3.2
+    height <- height + 3.3
   }
   note <- c(
     sentences(
@@ -99,7 +97,7 @@ plot_forest <- function(cox, results) {
   # A column of nothing but gaps is read as logical, which no log scale takes.
   cox[c("hr", "lower", "upper")] <- numeric_columns(cox, c("hr", "lower", "upper"))
   estimable <- cox[cox$estimable, ]
-  legend <- if (max(slot) > 1) ggplot2::guide_legend(ncol = 1) else "none"
+  legend <- if (max(slot) > 1) ggplot2::guide_legend(ncol = 1, order = 1) else "none"
   ggplot2::ggplot(estimable, ggplot2::aes(.data$hr, .data$height, colour = .data$series)) +
     guide_line(xintercept = 1) +
     ggplot2::geom_segment(ggplot2::aes(.data$lower, xend = .data$upper), linewidth = 0.35) +
@@ -118,5 +116,6 @@ plot_forest <- function(cox, results) {
       title = lettered(2, "Cox regression"), x = "Hazard ratio, high against low",
       subtitle = paste0(wrap_text(paste0(names(sizes), ", n = ", sizes), 36), collapse = "\n")
     ) +
-    theme_crlmrad()
+    theme_crlmrad() +
+    ggplot2::theme(legend.box = "vertical", legend.spacing = grid::unit(0, "pt"))
 }

@@ -32,7 +32,8 @@ figure_features <- function(results) {
       paste0("Pruning is that for ", endpoint_label(results, pruning$endpoint[1]), ".")
     }
   )
-  finish_figure(plot, results, counts_in + matrices_in, pruning$protocol, note)
+  width <- if (rows == 2) 5.3 else 7
+  finish_figure(plot, results, counts_in + matrices_in, pruning$protocol, note, width)
 }
 
 feature_class_names <- c(

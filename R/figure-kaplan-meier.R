@@ -22,9 +22,8 @@ plot_hits <- function(results, hits, first_letter) {
       outcomes, paste0(hit$endpoint, "_time"), paste0(hit$endpoint, "_event")
     )
     patients$group <- split_at(values[[hit$feature]], hit$cutpoint)
-    title <- lettered(first_letter + i - 1, wrap_text(flag_unstable(results, hit), 33))
-    detail <- wrap_text(paste0(hit$cohort, ". ", cut_label(hit$cutpoint)), 38)
-    survival_panel(patients, hit, title, detail)
+    title <- wrap_text(paste(flag_unstable(results, hit), paste("in", hit$cohort), sep = "\n"), 33)
+    survival_panel(patients, hit, lettered(first_letter + i - 1, title), hit$cutpoint)
   })
   plot_survival_panels(panels, columns = 3)
 }
@@ -56,7 +55,7 @@ figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1
   )
   note <- c(sentences(note), unstable_note(flag_unstable(results, hits)))
   plot <- plot_hits(results, hits, first_letter = 1)
-  height <- 0.5 + 2.55 * ceiling(nrow(hits) / 3)
+  height <- 0.5 + 2.6 * ceiling(nrow(hits) / 3)
   finish_figure(plot, results, height, protocol, note, survival_width(nrow(hits)))
 }
 
@@ -65,15 +64,14 @@ figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1
 figure_risk_groups <- function(results) {
   tests <- in_study_order(results$risk_groups, results)
   if (is.null(tests) || is.null(results$risk_group_members)) return(NULL)
-  # A page holds twelve panels; past that, only the chosen models are drawn.
-  keys <- if (nrow(tests) > 12) marked_keys(results, "selected", "sound") else tests
+  # A page holds eight panels; past that, only the chosen models are drawn.
+  keys <- if (nrow(tests) > 8) marked_keys(results, "selected", "sound") else tests
   tests <- each_row(rows_of_keys(tests, keys))
   columns <- if (length(tests) %in% c(1, 2, 4)) 2 else if (length(tests) <= 6) 3 else 4
   panels <- Map(function(test, position) {
     members <- rows_where(rows_of_keys(results$risk_group_members, test), cohort = test$cohort)
-    title <- lettered(position, wrap_text(model_title(results, test), 100 %/% columns))
-    detail <- wrap_text(cohort_heading(results, test$cohort), 110 %/% columns)
-    survival_panel(members, test, title, detail)
+    title <- paste(model_title(results, test), cohort_heading(results, test$cohort), sep = "\n")
+    survival_panel(members, test, lettered(position, wrap_text(title, 104 %/% columns)))
   }, tests, seq_along(tests))
   note <- "HR, hazard ratio of high against low risk (95% confidence interval)."
   finish_figure(

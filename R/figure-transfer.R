@@ -41,7 +41,11 @@ figure_stability <- function(results) {
     ggplot2::expand_limits(x = 0:1) +
     ggplot2::labs(x = "Intraclass correlation (ICC) between contours")
   without <- sum(is.na(stability$icc))
-  note <- if (without > 0) paste0("Not shown: ", counted(without, "feature"), " with no ICC.")
+  patients <- results$run$settings$stability$patients
+  note <- sentences(
+    if (!is.null(patients)) paste0("From up to ", counted(patients, "discovery patient"), "."),
+    if (without > 0) paste0("Not shown: ", counted(without, "feature"), " with no ICC.")
+  )
   finish_figure(plot, results, 2.7, note = note)
 }
 

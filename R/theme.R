@@ -68,8 +68,11 @@ series_scales <- function(levels) {
   many <- length(levels) > length(inks)
   colours <- if (many) grDevices::hcl.colors(length(levels)) else inks[seq_along(levels)]
   shapes <- rep_len(c(16, 17, 15, 18, 1, 2, 0), length(levels))
-  guide <- ggplot2::guide_legend(nrow = ceiling(sum(nchar(levels) + 6) / 105))
+  guide <- ggplot2::guide_legend(nrow = ceiling(sum(pmin(nchar(levels), 36) + 6) / 105))
   Map(function(scale, values) {
-    scale(NULL, values = stats::setNames(values, levels), breaks = levels, guide = guide)
+    scale(
+      NULL, values = stats::setNames(values, levels), breaks = levels,
+      labels = function(level) wrap_text(level, 36), guide = guide
+    )
   }, c(ggplot2::scale_colour_manual, ggplot2::scale_shape_manual), list(colours, shapes))
 }

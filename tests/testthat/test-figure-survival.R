@@ -44,7 +44,7 @@ test_that("every feature with p < 0.1 gets curves, once, on the patients that we
   rest <- figure_kaplan_meier(results)
   expect_null(figure_kaplan_meier(results, page = 2))
   titles <- c(levels(main$data$panel), levels(rest$data$panel))
-  expect_equal(gsub("^. +|\n", "", titles), rev(results$cox$feature))
+  expect_equal(gsub("^. +|\n|in validation$", "", titles), rev(results$cox$feature))
   at_start <- subset(drawn_by(main, "GeomText")[[1]], x == 0)
   expect_equal(at_start$label[at_start$y == min(at_start$y)], rev(results$cox$n_high)[1:3])
 })

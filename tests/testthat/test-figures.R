@@ -141,3 +141,12 @@ test_that("wrapping loses no character and leaves no line too long", {
     expect_lte(max(nchar(unlist(strsplit(wrapped, "\n")))), width)
   }
 })
+
+test_that("too many subgroups for a page leave the chosen model's largest, and a note", {
+  chosen <- rows_of_keys(results$subgroups, marked_keys(results, "selected", "sound"))[1, ]
+  results$subgroups <- chosen[rep(1, 60), ]
+  results$subgroups[c("n", "auc")] <- list(1:60, 1:60 / 100)
+  figure <- figure_subgroups(results)
+  expect_equal(drawn_by(figure, "GeomPoint")[[1]]$x, 11:60 / 100)
+  expect_match(caption_of(figure), "10 results for lack of room")
+})
