@@ -53,6 +53,13 @@ def test_same_regions(tmp_path_factory, form, truth, of_ct, of_masks, seed):
     assert (regions.lesion_count, regions.warnings) == (2, ())
 
 
+@pytest.mark.parametrize("form", ["SEG", "RTSTRUCT"])
+@pytest.mark.parametrize("stored", ["RAS", "RPI", "LAI"], ids=["prone", "feet first", "both"])
+def test_patient_positions(tmp_path, form, stored):
+    truth = ph.phantom()
+    ph.assert_regions(ph.regions_of(written(tmp_path, truth, form, stored, stored, 0)), truth)
+
+
 def test_same_features(tmp_path):
     truth = ph.phantom(1)
     expected = extract_features(truth.ct, truth.masks["Tumor_2"])
