@@ -2,11 +2,10 @@
 
 import logging
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
-import idc_index_data
 import pandas as pd
-import requests
 from filelock import FileLock, Timeout
 
 from crlmrad.compendium import root
@@ -29,6 +28,8 @@ def select_series(patients: int | None = None) -> pd.DataFrame:
 
     The collection's other SEGs are automatic ones, and carry an `analysis_result_id`.
     """
+    import idc_index_data
+
     columns = ["PatientID", "Modality", "SeriesInstanceUID", "instanceCount", "series_size_MB"]
     series = pd.read_parquet(
         idc_index_data.IDC_INDEX_PARQUET_FILEPATH,
@@ -51,6 +52,8 @@ def fetch_tcia(
     folder = Path(folder)
     if patients is not None and patients < 1:
         raise InputError(f"The number of patients must be at least 1, not {patients}.")
+    if find_spec("idc_index") is None:
+        raise InputError("Fetching needs idc-index. Install it with `pip install idc-index`.")
     _claim(folder)
     try:
         with FileLock(folder / ".lock", timeout=0):
@@ -91,6 +94,8 @@ def _keep_spreadsheet(source: Path, folder: Path) -> None:
 
 def _fetch_spreadsheet(folder: Path) -> list[str]:
     """What went wrong, if anything: the images are worth fetching either way."""
+    import requests
+
     if (folder / "clinical.xlsx").is_file():
         return []
     download = folder / ".download.xlsx"
@@ -125,7 +130,7 @@ def _fetch_images(series: pd.DataFrame, folder: Path) -> list[str]:
         return [f"The images need {needed_gb:.1f} GB more, and {folder} has {free_gb:.1f} GB free."]
     from idc_index import IDCClient
 
-    client, partial, remaining = IDCClient(), folder / ".partial", len(series)
+    client, partial, remaining = IDCClient.client(), folder / ".partial", len(series)
     logging.getLogger("idc_index.index").setLevel(logging.WARNING)
     batches = series.groupby(series["PatientID"].factorize()[0] // _PATIENTS_AT_ONCE)
     with progress_bar("Downloading", series["series_size_MB"].sum()) as bar:

@@ -14,6 +14,14 @@ from pydantic import (
     model_validator,
 )
 
+from crlmrad.study_sections import (
+    CohortSettings,
+    Endpoint,
+    EndpointKind,
+    FeatureTable,
+    Stability,
+    Structures,
+)
 from crlmrad.study_syntax import (
     File,
     Name,
@@ -27,14 +35,13 @@ from crlmrad.study_syntax import (
     suggestion,
 )
 
+__all__ = ["CohortSettings", "Endpoint", "FeatureTable", "Structures", "Study", "load_study"]
+
 ModelName = Literal[
     "lda", "logit", "naive_bayes", "random_forest", "gradient_boosting", "tabnet", "mlp_sklearn",
     "mlp_ga", "mlp_bayes", "cox_net", "survival_forest", "average", "size", "clinical",
     "clinical_radiomics",
 ]  # fmt: skip
-EndpointKind = Literal["death", "recurrence", "recurrence_or_death"]
-DateOrder = Literal["day_first", "month_first"]
-Months = Annotated[float, Field(gt=0)]
 
 _KIND_WORDS: dict[EndpointKind, set[str]] = {
     "recurrence_or_death": {"dfs", "rfs", "pfs", "free"},
@@ -42,120 +49,6 @@ _KIND_WORDS: dict[EndpointKind, set[str]] = {
     "death": {"os", "overall", "death", "mortality"},
 }
 _Choice = (BeforeValidator(as_list), AfterValidator(lambda items: list(dict.fromkeys(items))))
-
-
-class Endpoint(Section):
-    """An outcome: the columns that hold it, and when it is judged. The horizon is in months."""
-
-    event: Text | None = None
-    time: Text | None = None
-    time_unit: Literal["days", "months", "years"] = "months"
-    horizon: Months | None = None
-    event_values: Annotated[Texts, Field(min_length=1)] | None = None
-    label: Text | None = None
-    kind: EndpointKind | None = None
-    start_date: Text | None = None
-    event_date: Text | None = None
-    last_contact_date: Text | None = None
-
-    @property
-    def has_times(self) -> bool:
-        return bool(self.time or self.start_date)
-
-    @property
-    def date_columns(self) -> list[str]:
-        return list(filter(None, (self.start_date, self.event_date, self.last_contact_date)))
-
-    @property
-    def columns(self) -> list[str]:
-        return [*filter(None, (self.event, self.time)), *self.date_columns]
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if not (self.event or self.event_date):
-            raise ValueError("name the column that holds the outcome, as `event` or `event_date`")
-        if self.date_columns:
-            if self.time:
-                raise ValueError("give either `time` or the date columns, not both")
-            if not (self.start_date and self.last_contact_date):
-                raise ValueError("times from dates need `start_date` and `last_contact_date`")
-        if self.horizon and not self.has_times:
-            raise ValueError("a `horizon` needs `time`, or the date columns")
-        if self.event_values and not self.event:
-            raise ValueError("`event_values` needs the `event` column that holds them")
-        return self
-
-
-class Structures(Section):
-    """Case-insensitive whole-name globs (or label numbers) that pick a patient's structures."""
-
-    liver: Annotated[Texts, Field(min_length=1)] = Field(default=["liver"])
-    lesions: Annotated[Texts, Field(min_length=1)] = Field(
-        default=["tumor*", "tumour*", "lesion*", "gtv*"]
-    )
-    vessels: Texts = Field(default_factory=list)
-    segmentation: Text | None = None
-
-
-class FeatureTable(Section):
-    """Features extracted elsewhere: regions are told apart by prefix, or by a row for each."""
-
-    file: File
-    sheet: Text | None = None
-    id: Text | None = None
-    lesion_prefix: str = ""
-    background_prefix: Text | None = None
-    region_column: Text | None = None
-    lesion_region: Texts = Field(default_factory=list)
-    background_region: Texts = Field(default_factory=list)
-    ignore: Texts = Field(default_factory=list)
-
-    @model_validator(mode="after")
-    def _one_layout(self) -> Self:
-        if bool(self.region_column) != bool(self.lesion_region) or (
-            self.background_region and not self.region_column
-        ):
-            raise ValueError("a row for each region needs `region_column` and `lesion_region`")
-        if self.region_column and self.background_prefix:
-            raise ValueError("give either `region_column` or `background_prefix`, not both")
-        if self.lesion_prefix.casefold() == (self.background_prefix or " ").casefold():
-            raise ValueError("`lesion_prefix` and `background_prefix` must differ")
-        return self
-
-
-class CohortSettings(Section):
-    """Where one cohort's files are, how its table is written, and who is included."""
-
-    role: Literal["discovery", "validation"]
-    clinical: File
-    sheet: Text | None = None
-    images: File | None = None
-    structures: Structures = Structures()
-    features: FeatureTable | None = None
-    patients: File | None = None
-    columns: dict[Text, Text] = Field(default_factory=dict)
-    event_values: dict[Text, Texts] = Field(default_factory=dict)
-    date_order: DateOrder | None = None
-    min_follow_up: Months | None = None
-    exclude: dict[Text, Text] = Field(default_factory=dict)
-
-    @field_validator("features", mode="before")
-    @classmethod
-    def _file_alone(cls, given: object) -> object:
-        return {"file": given} if isinstance(given, str) else given
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.images is None) == (self.features is None):
-            raise ValueError("a cohort needs either `images` or `features`, and not both")
-        return self
-
-
-class Stability(Section):
-    """Re-extraction under changed contours; features with an ICC under `min_icc` are dropped."""
-
-    min_icc: Annotated[float, Field(ge=0, le=1)] | None = None
-    patients: Annotated[int, Field(ge=3)] = 30
 
 
 class Study(Section):
@@ -174,7 +67,7 @@ class Study(Section):
     ) = None
     reduced: Annotated[list[bool], Field(min_length=1), *_Choice] = Field(default=[False, True])
     id: Text = "patient"
-    missing: Texts = Field(default_factory=list)
+    missing: Annotated[list[str], BeforeValidator(as_list)] = Field(default_factory=list)
     endpoints: Annotated[dict[Name, Endpoint], Field(min_length=1)]
     clinical_predictors: Annotated[list[Text], *_Choice] = Field(default_factory=list)
     size: Text | None = None
@@ -203,6 +96,19 @@ class Study(Section):
         outcomes = [column for endpoint in self.endpoints.values() for column in endpoint.columns]
         named = [self.id, *outcomes, *self.clinical_predictors, self.size, self.scanner]
         return list(dict.fromkeys([*filter(None, named), *self.subgroups]))
+
+    @property
+    def scanner_column(self) -> str | None:
+        """The clinical column that names the scanner, if the DICOM headers are not to."""
+        return self.scanner or ("scanner" if "scanner" in self.subgroups else None)
+
+    def as_recorded_in(self, cohort: str) -> Self:
+        """The study, with the columns of any endpoint that `cohort` records in its own way."""
+        endpoints = dict(self.endpoints)
+        for name, own in self.cohorts[cohort].endpoints.items():
+            meaning = endpoints[name].model_dump(include={"horizon", "label", "kind"})
+            endpoints[name] = own.model_copy(update=meaning)
+        return self.model_copy(update={"endpoints": endpoints})
 
     def endpoint_kind(self, name: str) -> EndpointKind | None:
         """What the endpoint's event is: as stated, or as its name says."""
@@ -246,9 +152,15 @@ class Study(Section):
         for name, cohort in self.cohorts.items():
             if cohort.min_follow_up and not timed:
                 raise ValueError(f"cohorts.{name}: `min_follow_up` needs an endpoint with times")
-            if strange := set(cohort.event_values) - set(self.endpoints):
-                raise ValueError(f"cohorts.{name}.event_values: no endpoint {min(strange)!r}")
-            if strange := set(cohort.columns) - set(self.columns):
+            if strange := {*cohort.event_values, *cohort.endpoints} - set(self.endpoints):
+                raise ValueError(f"cohorts.{name}: the study has no endpoint {min(strange)!r}")
+            for endpoint, own in cohort.endpoints.items():
+                if own.has_times != self.endpoints[endpoint].has_times:
+                    raise ValueError(
+                        f"cohorts.{name}.endpoints.{endpoint}: an endpoint has times in every "
+                        "cohort, or in none"
+                    )
+            if strange := set(cohort.columns) - set(self.as_recorded_in(name).columns):
                 raise ValueError(
                     f"cohorts.{name}.columns: the study uses no column {min(strange)!r}. Write "
                     "`name in the study: name in this table`. "
@@ -261,7 +173,8 @@ class Study(Section):
         # The start date is known at surgery; every other column of an endpoint is its future.
         outcomes = {
             column.casefold()
-            for endpoint in self.endpoints.values()
+            for cohort in self.cohorts
+            for endpoint in self.as_recorded_in(cohort).endpoints.values()
             for column in endpoint.columns
             if column != endpoint.start_date
         }

@@ -41,12 +41,12 @@ def read_sheets(path: Path, sheet: str | None = None) -> Iterator[tuple[str, Row
                     f"Its sheets: {', '.join(workbook.sheet_names)}."
                 )
             for name in names:
-                rows = workbook.get_sheet_by_name(name).iter_rows()
+                rows = workbook.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
                 yield name, enumerate(([_as_text(cell) for cell in row] for row in rows), start=1)
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise InputError(
             f"{path.name} cannot be opened as a workbook ({error}). "
-            "Save it again as .xlsx without a password, or as .csv."
+            "Save it again as .xlsx, without a password or cells far outside the table, or as .csv."
         ) from error
 
 

@@ -20,6 +20,7 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 80_000_000
 HEADER_WITHIN_ROWS = 30
 ID_LIKE = re.compile(r"(?i:patient|subject|^case|^pat\b|(^|[\W_])(p?id|mrn)($|[\W_]))|[a-z]I[Dd]$")
+_DECIMAL = re.compile(r"-?\d+[.,]\d{3,}")  # Never a name, and most of a wide table's cells.
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|X")
 
 
@@ -89,7 +90,7 @@ def _header_position(rows: list[list[str]], keys: set[str]) -> tuple[int, int]:
     widths = [sum(map(bool, row)) for row in rows]
     narrowest = max(0.6 * max(widths), min(2, max(widths))) - (max(widths) == 2 and not rows[0][0])
     scores = [
-        (len(keys.intersection(map(name_key, row))), width >= narrowest)
+        (len(keys & {name_key(c) for c in row if not _DECIMAL.fullmatch(c)}), width >= narrowest)
         for row, width in zip(rows, widths, strict=True)
     ]
     return max(scores)[0], scores.index(max(scores))

@@ -1,5 +1,6 @@
 """Users' text files, whichever program saved them."""
 
+import math
 import unicodedata
 from pathlib import Path
 
@@ -33,9 +34,11 @@ def read_text(path: Path, max_mb: int) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=math.inf
+    )
+    # The library ranks readings by how much they resemble prose, which a table does not.
+    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
     if decoded is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     return str(decoded)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from crlmrad.cohorts.events import YES_NO
 from crlmrad.cohorts.feature_names import RADIOMIC
 from crlmrad.cohorts.ids import match_ids
@@ -16,7 +18,7 @@ from crlmrad.drafting.columns import (
 )
 from crlmrad.drafting.sources import Source, describe_features, describe_images
 from crlmrad.drafting.yaml_text import quote, quote_all
-from crlmrad.tables import find_table
+from crlmrad.tables import Table, find_table
 
 _MAX_COLUMNS_LISTED = 300
 _OPENING = """\
@@ -32,7 +34,7 @@ _CLOSING = """\
 
 
 def draft_study(
-    images: Path | None, clinical: Path, features: Path | None, *, folder: Path = Path()
+    images: Path | None, clinical: Path | None, features: Path | None, *, folder: Path = Path()
 ) -> str:
     """A commented study file that lists the columns and structures found, to be saved in `folder`.
 
@@ -48,7 +50,8 @@ def draft_study(
         source = describe_features(features, shown(features))
     else:
         source = Source(["images:  # CHECK: a DICOM folder; or `features:` and a table"], [])
-    table = find_table(clinical, [])
+    clinical = clinical or features  # One table may hold both.
+    table = find_table(clinical, []) if clinical else Table(pd.DataFrame(), "")
     described = [at for at, name in enumerate(table.cells.columns) if not RADIOMIC.search(name)]
     cells = table.cells.iloc[:, described[:_MAX_COLUMNS_LISTED]]
     columns = describe_columns(cells)
@@ -57,7 +60,7 @@ def draft_study(
     codes = sorted({code for column in columns for code in column.codes})
     lines = [
         _OPENING,
-        f"\n# Columns of {quote(clinical.name)} ({len(cells)} rows):",
+        f"\n# Columns of the clinical table ({len(cells)} rows):",
         *map(_column_line, columns),
         f"id: {quote(id_column or 'patient')}  # CHECK. "
         f"It joins {shared} of the {len(source.ids)} patients who have images or features",
@@ -66,7 +69,7 @@ def draft_study(
         *_endpoint_lines(columns),
         f"clinical_predictors: {quote_all(guess_predictors(columns))}  # CHECK. The baseline",
         "\ncohorts:\n  discovery:\n    role: discovery",
-        f"    clinical: {quote(shown(clinical))}",
+        f"    clinical: {quote(shown(clinical)) if clinical else ' # CHECK: xlsx or CSV'}",
         *([f"    sheet: {quote(table.sheet)}"] if table.sheet else []),
         *(f"    {line}" for line in source.lines),
         _CLOSING,
