@@ -102,8 +102,11 @@ def _rounding_noise(
 
 
 def _nudge(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Each value moved by at most one unit in its last place."""
-    nudged = values.copy()
+    """Each value moved by at most the last bit of the largest.
+
+    That of a value near 0 would be lost in the first sum, such as subtracting the scan's mean.
+    """
+    nudged, last_bit = values.copy(), np.spacing(max(values.max(), -values.min()))
     for plane in nudged:
-        plane += random.integers(-1, 2, plane.shape) * np.spacing(np.abs(plane).clip(min=1))
+        plane += random.integers(-1, 2, plane.shape) * last_bit
     return nudged

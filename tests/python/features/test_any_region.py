@@ -79,6 +79,34 @@ def test_flat_regions(extraction, hu, flat_mm):
     assert found.exempt < found.features - 14
 
 
+def test_flat_patch_of_zeros_in_a_normalised_scan():
+    voxels = tissue((7, 24, 20))
+    voxels[:, :19] = 0
+    image = scan(voxels, (1, 1, 2.5))
+    assert_engines_agree(image, mask_on(image, ball(image, 6, (4, 7, 12))), "paper", noise=True)
+
+
+@examples(max_examples=15)
+@given(seeds)
+def test_percentiles_of_samples_mirrored_at_the_edge(seed):
+    image = scan(tissue((6, 14, 14), seed), (0.9, 0.6, 2))
+    extraction = settings(
+        featureClass={"firstorder": None},
+        setting={"resampledPixelSpacing": [1, 1, 1]},
+        floor_hu=-1024,
+    )
+    assert_engines_agree(image, mask_on(image, ball(image, 3, (0, 7, 7))), extraction)
+
+
+def test_a_direction_in_which_levels_are_independent():
+    # Along a row, the pairs (low, low), (low, high) and (high, high) occur a^2, 2ab and b^2 times.
+    for a, b in [(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (2, 5), (1, 6)]:
+        pairs = [(0, 0)] * a**2 + [(0, 25)] * (2 * a * b) + [(25, 25)] * b**2
+        voxels = np.pad(np.array([pairs], np.int16), 1, constant_values=-1)
+        image = scan(voxels)
+        assert_engines_agree(image, mask_on(image, voxels >= 0), settings())
+
+
 @both_settings
 @pytest.mark.parametrize("spacing", [(1, 1, 1), (1, 1, 3)])
 def test_samples_on_the_centres_of_voxels(extraction, spacing):
@@ -151,3 +179,9 @@ def test_both_engines_refuse_the_same_small_regions(engine, voxels, setting):
     inside[voxels] = True
     with pytest.raises(InputError, match="region"):
         extract_features(image, mask_on(image, inside), settings(setting=setting), engine)
+
+
+def test_both_engines_leave_out_a_sigma_that_the_scan_is_too_thin_for():
+    image = scan(tissue((5, 20, 20)), (0.8, 0.8, 0.9))
+    found = assert_engines_agree(image, mask_on(image, ball(image, 4)), "hounsfield")
+    assert found.features == 1246 - 88

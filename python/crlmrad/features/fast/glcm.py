@@ -4,6 +4,8 @@ import numpy as np
 
 from crlmrad.features.fast.summaries import EPSILON, entropy, mean_over_directions, variance
 
+_ZERO_ROOT = 1e-6
+
 
 def glcm_features(pairs: np.ndarray, levels: np.ndarray) -> dict[str, float]:
     """From symmetric counts[direction, i, j]; averaged over the directions that have a pair."""
@@ -75,4 +77,14 @@ def _maximal_correlation(p: np.ndarray, independent: np.ndarray) -> np.ndarray:
     if p.shape[1] < 2:
         return np.ones(len(p))
     eigenvalues = np.linalg.eigvalsh(p / np.sqrt(independent + EPSILON))
-    return np.sort(np.abs(eigenvalues))[:, -2]
+    roots = np.sort(np.abs(eigenvalues))[:, -2]
+    if (roots > _ZERO_ROOT).all():
+        return roots
+    # Where i and j are independent the eigenvalue is 0. If rounding makes it negative, PyRadiomics
+    # leaves that direction out of the mean, and only Q itself, summed in order, rounds alike.
+    q = sum(
+        p[:, :, None, k] * p[:, None, :, k] / (independent[:, :, None, k] + EPSILON)
+        for k in range(p.shape[1])
+    )
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(np.sort(np.linalg.eigvals(q))[:, -2]).real

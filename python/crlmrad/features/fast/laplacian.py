@@ -17,7 +17,8 @@ _RATES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
 _GAUSSIAN = np.array([1.3530 - 1.8151j, -0.3531 - 0.0902j])
 _SECOND_DERIVATIVE = np.array([-1.3563 - 5.2318j, 0.3446 + 2.2355j])
 _ORDER = 4
-_LANES = 32
+# Not a power of two, at which the rows of a buffer would compete for the same cache lines.
+_LANES = 112
 
 Taps = tuple[float, ...]
 Recursion = tuple[Taps, Taps, Taps]
@@ -31,14 +32,14 @@ def fits_laplacian(region: Region, sigma_mm: float) -> bool:
 
 def laplacian_of_gaussian(region: Region, sigma_mm: float) -> np.ndarray:
     """sigma^2 times the Laplacian of the smoothed image, at the region's voxels."""
-    inside = region.inside[region.box]
-    total = np.zeros(len(region.values), np.float32)
+    voxels = np.flatnonzero(region.inside[region.box])
+    total = np.zeros(len(voxels), np.float32)
     for axes in ((2, 1, 0), (1, 2, 0), (0, 2, 1)):
         image = region.image
         for axis in axes:
             recursion = _recursion(sigma_mm, region.spacing[axis], derivative=axis == axes[0])
             image = _filter_axis(image, axis, region.box[axis], recursion)
-        total += image[inside] / region.spacing[axes[0]] ** 2
+        total += image.take(voxels) / region.spacing[axes[0]] ** 2
     return total
 
 
@@ -84,52 +85,60 @@ def _filter_lines(
     """Filter along the middle axis, `_LANES` lines side by side so that the loops vectorise."""
     groups, length, width = source.shape
     kept = result.shape[1]
-    x = np.zeros((_ORDER + length, _LANES))
-    mirrored, y, y_back = np.zeros_like(x), np.zeros_like(x), np.zeros_like(x)
+    y, y_back = np.empty((_ORDER + length, _LANES)), np.empty((_ORDER + length, _LANES))
     # Lines along the image's last axis lie end to end in memory, and have to be transposed.
     end_to_end = width == 1
+    transposed = np.empty((length, _LANES), source.dtype)
+    x, stride = (transposed.ravel(), _LANES) if end_to_end else (source.ravel(), width)
     for group in range(0, groups, _LANES if end_to_end else 1):
         for column in range(0, width, _LANES):
-            lanes = min(_LANES, groups - group if end_to_end else width - column)
             if end_to_end:
+                start, lanes = 0, min(_LANES, groups - group)
                 for lane in range(lanes):
                     for t in range(length):
-                        x[_ORDER + t, lane] = source[uint64(group + lane), t, 0]
+                        transposed[t, lane] = source[uint64(group + lane), t, 0]
             else:
-                for t in range(length):
-                    for lane in range(lanes):
-                        x[_ORDER + t, lane] = source[group, t, uint64(column + lane)]
-            # The way back starts one voxel further on, so that the centre counts once.
-            for t in range(length):
-                row = uint64(_ORDER + min(length - t, length - 1))
-                for lane in range(lanes):
-                    mirrored[_ORDER + t, lane] = x[row, lane]
-            _recurse(x.ravel(), y.ravel(), first + kept, forward, feedback)
-            _recurse(mirrored.ravel(), y_back.ravel(), length - first, back, feedback)
+                start, lanes = group * length * width + column, min(_LANES, width - column)
+            end = start + (length - 1) * stride
+            _recurse(x, start, stride, 0, y[: _ORDER + first + kept], lanes, forward, feedback)
+            # The way back lags by one voxel, so that the centre counts once.
+            _recurse(x, end, -stride, 1, y_back[: _ORDER + length - first], lanes, back, feedback)
             for t in range(kept):
-                ahead, behind = y[_ORDER + first + t], y_back[_ORDER + length - 1 - first - t]
+                i, j = uint64(_ORDER + first + t), uint64(_ORDER + length - 1 - first - t)
                 if end_to_end:
                     for lane in range(lanes):
-                        result[uint64(group + lane), t, 0] = ahead[lane] + behind[lane]
+                        result[uint64(group + lane), t, 0] = y[i, lane] + y_back[j, lane]
                 else:
                     for lane in range(lanes):
-                        result[group, t, uint64(column + lane)] = ahead[lane] + behind[lane]
+                        result[group, t, uint64(column + lane)] = y[i, lane] + y_back[j, lane]
 
 
 @njit(cache=True, fastmath={"contract"})
-def _recurse(x: np.ndarray, y: np.ndarray, length: int, taps: Taps, feedback: Taps) -> None:
-    """y[t] = sum_k taps[k] x[t - k] - feedback[k] y[t - 1 - k], on interleaved lines.
+def _recurse(
+    x: np.ndarray,
+    start: int,
+    stride: int,
+    lag: int,
+    y: np.ndarray,
+    lanes: int,
+    taps: Taps,
+    feedback: Taps,
+) -> None:
+    """y[t] = sum_k taps[k] x[t - lag - k] - feedback[k] y[t - 1 - k], for adjacent lines.
 
-    The first `_ORDER` rows are set as if each line's first value had gone on for ever.
+    The first line is x[start::stride]. The first `_ORDER` rows of `y` come before it, and are set
+    as if its first value had gone on for ever.
     """
-    start = _ORDER * _LANES
     gain = sum(taps) / (1 + sum(feedback))
-    for i in range(start):
-        x[i] = x[start + i % _LANES]
-        y[i] = x[i] * gain
-    for i in range(start, start + length * _LANES):
-        total = 0.0
-        for k in range(_ORDER - 1, -1, -1):
-            total += taps[k] * x[uint64(i - k * _LANES)]
-            total -= feedback[k] * y[uint64(i - (k + 1) * _LANES)]
-        y[uint64(i)] = total
+    for t in range(_ORDER):
+        for lane in range(lanes):
+            y[t, lane] = x[uint64(start + lane)] * gain
+    flat = y.ravel()
+    for t in range(len(y) - _ORDER):
+        row = (_ORDER + t) * _LANES
+        for lane in range(lanes):
+            total = 0.0
+            for k in range(_ORDER - 1, -1, -1):
+                total += taps[k] * x[uint64(start + max(t - lag - k, 0) * stride + lane)]
+                total -= feedback[k] * flat[uint64(row + lane - (k + 1) * _LANES)]
+            flat[uint64(row + lane)] = total

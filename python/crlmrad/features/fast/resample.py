@@ -14,6 +14,7 @@ from crlmrad.imaging.masks import Box, bounding_box
 MAX_VOXELS = 150_000_000
 _BEYOND_SCAN = 2
 _ROUNDING_NOISE = 1e-10
+_VOXELS_FOR_ONE_TIE = 10_000
 
 
 def sample_region(scan: Scan, mask: sitk.Image) -> Region:
@@ -64,7 +65,11 @@ def _resample(scan: Scan, mask: sitk.Image, box: Box, target: np.ndarray) -> Reg
         values = cubic_spline(scan.intensities, mask.GetSize()[::-1], positions)
         beyond = labels == _BEYOND_SCAN
         whole_type = scan.dtype.kind != "f"
-        if scan.settings.normalize or not _any_whole(values[~beyond if whole_type else inside]):
+        measured = values[inside]
+        on_edges = not scan.settings.normalize and _any_whole(
+            values[~beyond] if whole_type else measured
+        )
+        if not on_edges and not _ties_matter(measured):
             values[beyond] = 0
             return Region(_round_to(values, scan.dtype), inside, target)
     return Region(_round_to(_interpolate_by_itk(scan, grid), scan.dtype), inside, target)
@@ -77,6 +82,16 @@ def _any_whole(values: np.ndarray) -> bool:
     falls. Only ITK's own arithmetic repeats PyRadiomics there.
     """
     return bool((np.abs(values - np.rint(values)) < _ROUNDING_NOISE).any())
+
+
+def _ties_matter(values: np.ndarray) -> bool:
+    """Whether values repeat, as in a flat patch or where the scan is mirrored at its edge.
+
+    Rounding noise then decides which of them lie within a percentile. A larger region may have
+    more: they arise there by chance, and each voxel weighs less.
+    """
+    ties = np.count_nonzero(np.diff(np.sort(values)) < _ROUNDING_NOISE)
+    return bool(ties > (len(values) / _VOXELS_FOR_ONE_TIE) ** 2)
 
 
 def _interpolator(scan: Scan) -> int:
