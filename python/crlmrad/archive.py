@@ -32,7 +32,7 @@ def select_series(patients: int | None = None) -> pd.DataFrame:
 
     columns = ["PatientID", "Modality", "SeriesInstanceUID", "instanceCount", "series_size_MB"]
     series = pd.read_parquet(
-        idc_index_data.IDC_INDEX_PARQUET_FILEPATH,
+        str(idc_index_data.IDC_INDEX_PARQUET_FILEPATH),
         columns=[*columns, "analysis_result_id"],
         filters=[("collection_id", "==", COLLECTION), ("Modality", "in", ["CT", "SEG"])],
     )

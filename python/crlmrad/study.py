@@ -148,6 +148,9 @@ class Study(Section):
         roles = [cohort.role for cohort in self.cohorts.values()]
         if (count := roles.count("discovery")) != 1:
             raise ValueError(f"exactly one cohort needs `role: discovery`, and {count} have it")
+        scanned = [cohort for cohort in self.cohorts.values() if cohort.images]
+        if len({bool(cohort.structures.vessels) for cohort in scanned}) > 1:
+            raise ValueError("backgrounds must be alike: name `vessels` in every cohort or in none")
         timed = any(endpoint.has_times for endpoint in self.endpoints.values())
         for name, cohort in self.cohorts.items():
             if cohort.min_follow_up and not timed:

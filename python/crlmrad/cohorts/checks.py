@@ -87,6 +87,10 @@ def _check_gaps(cohort: Cohort, findings: Findings) -> None:
             )
         if (empty := gaps.all()).any():
             findings.warn(f"These features have no values: {listed(gaps.columns[empty])}.")
+        if "ratio" in cohort.features:
+            usable = cohort.features["ratio"].dropna(axis=1, how="all").columns
+            if len(lost := gaps.columns[~empty].difference(usable)):
+                findings.warn(f"The background gives these features no ratio: {listed(lost)}.")
 
 
 def _check_leaks(study: Study, cohort: Cohort, findings: Findings) -> None:

@@ -159,10 +159,11 @@ def _as_numbers(text: pd.DataFrame, missing: Sequence[str], findings: Findings) 
     if more := spoiled[_COLUMNS_REPORTED:]:
         findings.error(f"{len(more)} more columns hold text among numbers.", "Correct them too.")
     if coded.any():
-        columns, patients = text.columns[coded.any(axis=0)], text.index[coded.any(axis=1)]
+        columns, patients = text.columns[coded.sum(axis=0) > 0], text.index[coded.sum(axis=1) > 0]
         report_codes(list(columns), values[coded], patients, findings)
     if (infinite := np.isinf(values)).any():
-        findings.warn(f"Infinite values of {listed(text.columns[infinite.any(axis=0)])} are gaps.")
+        columns = text.columns[infinite.sum(axis=0) > 0]
+        findings.warn(f"Infinite values of {listed(columns)} are gaps.")
     values[coded | infinite] = np.nan
     _report_choice(text.columns, is_feature, findings)
     return pd.DataFrame(values[:, is_feature], index=text.index, columns=text.columns[is_feature])

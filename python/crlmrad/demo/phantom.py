@@ -52,7 +52,7 @@ def make_phantom(
     lesion alone does.
     """
     shape = np.array([MATRIX, MATRIX, SLICES])
-    voxels = np.stack(np.indices(shape[::-1])[::-1], axis=-1)
+    voxels = np.stack(list(np.indices((SLICES, MATRIX, MATRIX))[::-1]), axis=-1)
     position_mm = (voxels - (shape - 1) / 2) * _spacing_mm(scanner)
 
     def ellipsoid(centre_mm: np.ndarray | tuple[float, ...], *radii_mm: float) -> np.ndarray:

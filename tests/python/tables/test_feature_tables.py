@@ -63,6 +63,12 @@ def test_a_stray_numeric_column_is_pointed_out(tmp_path):
     assert any("not named like the rest: age" in str(problem) for problem in problems)
 
 
+def test_a_feature_that_the_background_lacks_is_pointed_out(tmp_path):
+    fewer = features().drop(columns="liver_original_glcm_Contrast")
+    _, problems = read(tmp_path, {"features.csv": fewer})
+    assert any("no ratio: original_glcm_Contrast" in str(problem) for problem in problems)
+
+
 def test_a_zero_background_gives_a_gap(tmp_path):
     measured = features()
     measured.loc[0, "liver_original_glcm_Contrast"] = 0

@@ -18,6 +18,8 @@ cohorts:
     clinical: tables/clinical.csv
     images: ..\\dicom
 """
+SCANNED = cohort(features=None, images="dicom")
+WITH_VESSELS = {"role": "validation", "structures": {"vessels": "Portal"}}
 DATED = {"event": "died", "start_date": "surgery", "last_contact_date": "seen"}
 
 
@@ -90,6 +92,7 @@ def test_bad_text_is_refused(tmp_path, text, message):
         ({"clinical_predictors": ["os_event"]}, "a column 'os_event' of their own"),
         ({"cohorts": {"NA": cohort()}}, "meaning of its own"),
         ({"cohorts": {"a": cohort(), "b": cohort()}}, "exactly one cohort"),
+        ({"cohorts": {"a": SCANNED, "b": SCANNED | WITH_VESSELS}}, "`vessels` in every cohort"),
         ({"cohorts": {"a": cohort(role="validation")}}, "exactly one cohort"),
         ({"cohorts": {"a": cohort(images="dicom")}}, "either `images` or `features`"),
         ({"cohorts": {"a": cohort(columns={"Fong score": "fong"})}}, "name in the study: name in"),
