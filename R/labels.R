@@ -15,6 +15,11 @@ metric_names <- c(
   brier = "Brier score", c_index = "C-index", auc_t = "Time-dependent AUC"
 )
 
+# For an endpoint that the study gives no label.
+endpoint_names <- c(
+  os = "overall survival", dfs = "disease-free survival", pfs = "progression-free survival"
+)
+
 look_up_label <- function(codes, labels) {
   codes <- as.character(codes)
   found <- unname(labels[codes])
@@ -52,7 +57,14 @@ metric_label <- function(metric) look_up_label(metric, metric_names)
 endpoint_label <- function(results, endpoint) {
   endpoints <- results$run$endpoints
   labels <- as.character(endpoints$label)[seq_along(endpoints$name)]
+  unnamed <- is.na(labels) | labels == endpoints$name
+  labels[unnamed] <- look_up_label(endpoints$name[unnamed], endpoint_names)
   look_up_label(endpoint, stats::setNames(labels, endpoints$name))
+}
+
+# To open a heading or a sentence. A word with capitals of its own, such as pCR, stays as it is.
+endpoint_title <- function(results, endpoint) {
+  sub("^([a-z])(?=[a-z]*(?: |$))", "\\U\\1", endpoint_label(results, endpoint), perl = TRUE)
 }
 
 # "RATIO, pruned", for rows with the KEY columns; empty for models without radiomics.

@@ -14,6 +14,8 @@ text_columns <- c(
 #' @return A list of class `crlmrad_results`: one data frame for each CSV file, named by its stem
 #'   (`performance`, `predictions`, `cox`, ...); `features`, a list of data frames by feature set;
 #'   `run`, the contents of `run.json`; and `path`.
+#' @examples
+#' read_results(system.file("extdata", "results", package = "crlmrad"))
 #' @export
 read_results <- function(path) {
   record <- file.path(path, "run.json")

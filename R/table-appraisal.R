@@ -4,7 +4,7 @@ metric_table <- function(results, rows, metrics, note) {
   }
   wide <- spread_metrics(in_study_order(rows, results), intersect(metrics, rows$metric))
   keys <- table_rows(
-    Panel = endpoint_label(results, wide$keys$endpoint),
+    Panel = endpoint_title(results, wide$keys$endpoint),
     Cohort = cohort_heading(results, wide$keys$cohort), Model = configuration_label(wide$keys)
   )
   note <- sentences("In brackets, 95% confidence intervals.", note)

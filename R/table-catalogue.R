@@ -8,6 +8,8 @@
 #'   Without it the three checklist tables are left out.
 #' @return A named list in the manuscript's order: of data frames (see [manuscript_tables]) from
 #'   `list_tables()`, of ggplot or patchwork objects from `list_figures()`.
+#' @examples
+#' names(list_tables(example_results()))
 #' @export
 list_tables <- function(results, checklists = NULL) {
   make_exhibits(results, "Table", checklists)
@@ -19,12 +21,14 @@ list_figures <- function(results) make_exhibits(results, "Figure")
 
 make_exhibits <- function(results, kind, checklists = NULL) {
   if (!inherits(results, "crlmrad_results")) {
-    stop("`results` must come from read_results(), not be a ", class(results)[1], ".", call. = FALSE)
+    stop("`results` must come from read_results(), not a ", class(results)[1], ".", call. = FALSE)
   }
   wanted <- Filter(function(one) one$kind == kind, catalogue(results, checklists))
-  made <- lapply(wanted, function(one) do.call(one$make, c(list(results), one$arguments)))
+  made <- lapply(wanted, make_exhibit, results)
   Filter(Negate(is.null), stats::setNames(made, vapply(wanted, `[[`, "", "name")))
 }
+
+make_exhibit <- function(one, results) do.call(one$make, c(list(results), one$arguments))
 
 # A table or figure. `make` names its function. Those of the main text have a fixed `number`, so
 # that Table 3 is the same table in every study; the others stand in a `section` of the supplement.
@@ -91,11 +95,11 @@ explanation_caption <- function(results, endpoint, protocol) {
   key <- marked_keys(results, "explained", protocol, endpoint)
   cox <- rows_where(results$cox, protocol = protocol, endpoint = endpoint)
   sentences(
-    paste0(if (is.null(key)) endpoint_label(results, endpoint) else key_heading(results, key), "."),
+    paste0(if (is.null(key)) endpoint_title(results, endpoint) else key_heading(results, key), "."),
     "SHAP values of the leading features in discovery; each point is a patient.",
     if (!is.null(cox)) "Hazard ratios are of high against low values.",
     if (any(cox$p < 0.1, na.rm = TRUE)) {
-      "Kaplan-Meier curves are for up to three features with p < 0.1; any more are in the supplement."
+      "Kaplan-Meier curves are for up to three features with p < 0.1; the supplement has any more."
     }
   )
 }

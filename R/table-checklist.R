@@ -24,11 +24,13 @@ table_checklist <- function(results, file) {
 checklist_evidence <- function(results) {
   sound <- "sound" %in% protocols_run(results)
   validated <- length(cohorts_in_role(results, "validation")) > 0
+  settings <- results$run$settings
   models <- models_run(results, "sound")
   has <- function(stem) !is.null(results[[stem]])
   # A cohort that brings a table has features whose extraction this report cannot describe.
   extracted <- all(results$run$cohorts$name %in% results$regions$cohort)
   written <- function(name) !is.null(authors_section(results, name))
+  all_models <- "Supplement: Performance of all models"
   place <- function(where, produced = TRUE) if (produced) where else NA_character_
   c(
     summary = place("Summary"),
@@ -36,7 +38,7 @@ checklist_evidence <- function(results) {
     discussion = place("Discussion, by the authors", written("discussion")),
     aim = place("Introduction"),
     patients = place("Methods: Patients and outcomes"),
-    clinical = place("Methods: Patients and outcomes", length(results$run$settings$clinical_predictors) > 0),
+    clinical = place("Methods: Patients and outcomes", length(settings$clinical_predictors) > 0),
     workflow = place("Figure 1"),
     regions = place("Methods: Regions and features", has("regions")),
     acquisition = place("Supplement: Patients and images", has("regions")),
@@ -45,7 +47,7 @@ checklist_evidence <- function(results) {
     stability = place("Supplement: Stability of the features", has("stability")),
     stable_only = place(
       "Supplement: Stability of the features",
-      has("stability") && !is.null(results$run$settings$stability$min_icc)
+      has("stability") && !is.null(settings$stability$min_icc)
     ),
     pruning = place("Methods: Models; Figure 3", any(results$performance$reduced)),
     models = place("Methods: Models"),
@@ -56,10 +58,10 @@ checklist_evidence <- function(results) {
     flow = place("Supplement: Patients and images", has("flow")),
     cohorts = place("Table 2", has("cohort")),
     transfer = place("Table 2; Supplement: Subgroups and transfer", validated && has("shift")),
-    performance = place("Results: Performance; Supplement: Performance of all models"),
-    comparison = place("Table 3", any(results$comparison$reference %in% c("clinical", "clinical_mlp", "size"))),
-    combined = place("Table 3; Supplement: Performance of all models", !is.null(added_value_rows(results))),
-    simple = place("Supplement: Performance of all models", any(c("logit", "lda", "size", "clinical") %in% models)),
+    performance = place(paste("Results: Performance;", all_models)),
+    comparison = place("Table 3", has("comparison")),
+    combined = place(all_models, !is.null(added_value_rows(results))),
+    simple = place(all_models, any(c("logit", "lda", "size", "clinical") %in% models)),
     calibration = place("Supplement: Calibration and clinical use", has("calibration")),
     subgroups = place("Supplement: Subgroups and transfer", has("subgroups")),
     explanation = place("Methods: Statistics; Results: Explanation", has("shap")),

@@ -48,7 +48,7 @@ table_flow <- function(results) {
   }
   rows <- table_rows(
     Cohort = cohort_heading(results, flow$cohort),
-    Endpoint = ifelse(flow$endpoint == "all", "All", endpoint_label(results, flow$endpoint)),
+    Endpoint = ifelse(flow$endpoint == "all", "All", endpoint_title(results, flow$endpoint)),
     Step = flow$step, Removed = print_count(flow$removed), Left = print_count(flow$n)
   )
   finish_table(rows, results, grouped = 2)
@@ -76,7 +76,7 @@ finish_summary <- function(rows, results, cohort) {
 }
 
 describe_endpoint <- function(endpoint, results, cohort) {
-  label <- endpoint_label(results, endpoint)
+  label <- endpoint_title(results, endpoint)
   column <- function(suffix) results$cohort[[paste0(endpoint, suffix)]]
   event <- column("_event")
   outcome <- column("_outcome")
@@ -84,7 +84,7 @@ describe_endpoint <- function(endpoint, results, cohort) {
     share_row(label, "events, n (%)", event == 1, cohort, test_categories(event, cohort)),
     missing_row(label, event, cohort),
     if (any(!is.na(column("_time")))) {
-      median_row(label, "time to event or last contact, median (IQR)", column("_time"), cohort)
+      median_row(label, "months to event or last contact, median (IQR)", column("_time"), cohort)
     },
     if (!identical(as.numeric(event), as.numeric(outcome))) {
       rbind(

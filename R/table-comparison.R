@@ -20,7 +20,7 @@ table_comparison <- function(results, protocol = main_protocol(results)) {
   letter <- look_up_label(rows$feature_set, c(lmax = "A", ratio = "B"))
   paper <- protocol == "paper"
   frame <- table_rows(
-    Panel = paste0(letter, ". ", feature_set_label(rows$feature_set), ". ", key_heading(results, rows)),
+    Panel = paste0(letter, ". ", key_heading(results, rows)),
     Cohort = cohort_heading(results, rows$cohort), Against = model_label(rows$reference),
     Metric = metric_label(rows$metric), Radiomic = print_estimate(rows),
     Comparator = print_reference(rows), Difference = print_difference(rows), p = print_p(rows$p),
@@ -29,7 +29,8 @@ table_comparison <- function(results, protocol = main_protocol(results)) {
   note <- sentences(interval_note(protocol), if (paper) {
     c(
       "p is from the Wilcoxon signed-rank test over folds, which five pairs cannot take below",
-      "0.0625; the rank-sum test beside it ignores the pairing. The folds are not independent."
+      "0.0625; the rank-sum test beside it ignores the pairing. The folds are not independent.",
+      "Validation values are means over the five fold models."
     )
   } else {
     c(
@@ -60,7 +61,7 @@ table_added_value <- function(results) {
     return(NULL)
   }
   frame <- table_rows(
-    Panel = endpoint_label(results, rows$endpoint), Cohort = cohort_heading(results, rows$cohort),
+    Panel = endpoint_title(results, rows$endpoint), Cohort = cohort_heading(results, rows$cohort),
     Features = features_label(rows), `Clinical plus radiomics` = print_estimate(rows),
     `Clinical alone` = print_reference(rows), Difference = print_difference(rows),
     p = print_p(rows$p)

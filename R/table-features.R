@@ -7,7 +7,7 @@ table_cox <- function(results, protocol = main_protocol(results)) {
   }
   frame <- table_rows(
     Panel = paste0(
-      endpoint_label(results, rows$endpoint), ": ", feature_set_label(rows$feature_set),
+      endpoint_title(results, rows$endpoint), ": ", feature_set_label(rows$feature_set),
       " features in ", cohort_heading(results, rows$cohort)
     ),
     Feature = flag_unstable(results, rows), Cutpoint = print_significant(rows$cutpoint),

@@ -41,32 +41,49 @@ save_tables <- function(tables, numbers, folder) {
   }
 }
 
-# Draws each figure as PDF and PNG, unless `folder` already holds them for the same `state`.
-# Returns their numbers and widths.
-save_figures <- function(results, folder, state) {
-  record <- file.path(folder, ".drawn.json")
-  if (file.exists(record)) {
-    drawn <- jsonlite::read_json(record, simplifyVector = TRUE)
-    ids <- drawn$figures$id[drawn$figures$present]
-    files <- file.path(folder, outer(ids, c(".pdf", ".png"), paste0))
-    if (identical(drawn$state, state) && all(file.exists(files))) {
-      return(drawn$figures)
-    }
-    unlink(record)
+# Figures are drawn in this many shares, so that as many workers can draw at once.
+figure_shares <- 2
+
+# Draws one share of the figures into `folder`, unless it holds them for the same `state`. They
+# have no numbers yet, as those depend on which figures of the other shares exist.
+draw_share <- function(results, share, folder, state) {
+  record <- file.path(folder, paste0(share, "-record.json"))
+  drawn <- if (file.exists(record)) jsonlite::read_json(record, simplifyVector = TRUE)
+  files <- file.path(folder, outer(drawn$figures$stem, figure_extensions, paste0))
+  if (identical(drawn$state, state) && all(file.exists(files))) {
+    return(if (length(drawn$figures)) drawn$figures)
   }
-  clear_exhibits(folder, "^figure-S?[0-9]+-.*[.](pdf|png)$")
+  clear_exhibits(folder, paste0("^", share, "-"))
   # Laying a figure out measures text, which would otherwise open Rplots.pdf.
   ragg::agg_capture(width = 7, height = 7, units = "in", res = 100)
   on.exit(grDevices::dev.off())
-  figures <- list_figures(results)
-  numbers <- number_exhibits(results, "Figure", names(figures))
-  numbers$width_in <- rep(NA_real_, nrow(numbers))
-  for (i in which(numbers$present)) {
-    figure <- figures[[numbers$name[i]]]
-    draw_figure(figure, file.path(folder, numbers$id[i]))
-    numbers$width_in[i] <- attr(figure, "size_in")[1]
+  wanted <- Filter(function(one) one$kind == "Figure", catalogue(results))
+  figures <- stack_rows(which(seq_along(wanted) %% figure_shares == share - 1), function(i) {
+    figure <- make_exhibit(wanted[[i]], results)
+    if (!is.null(figure)) {
+      stem <- paste0(share, "-", i)
+      draw_figure(figure, file.path(folder, stem))
+      data.frame(name = wanted[[i]]$name, stem, width_in = attr(figure, "size_in")[1])
+    }
+  })
+  jsonlite::write_json(list(state = state, figures = figures), record, auto_unbox = TRUE)
+  figures
+}
+
+figure_extensions <- c(".pdf", ".png")
+
+# Puts every figure in `folder` under its number, and returns the numbers and widths.
+save_figures <- function(results, folder, state) {
+  store <- file.path(folder, ".drawn")
+  drawn <- stack_rows(seq_len(figure_shares), \(share) draw_share(results, share, store, state))
+  numbers <- number_exhibits(results, "Figure", drawn$name)
+  numbers$width_in <- c(drawn$width_in, NA)[match(numbers$name, drawn$name)]
+  clear_exhibits(folder, "^figure-S?[0-9]+-.*[.](pdf|png)$")
+  ids <- numbers$id[match(drawn$name, numbers$name)]
+  for (extension in if (length(ids)) figure_extensions) {
+    from <- file.path(store, paste0(drawn$stem, extension))
+    stopifnot(all(file.copy(from, file.path(folder, paste0(ids, extension)))))
   }
-  jsonlite::write_json(list(state = state, figures = numbers), record, auto_unbox = TRUE, na = "null")
   numbers
 }
 
@@ -92,7 +109,7 @@ draw_figure <- function(figure, stem) {
 }
 
 # A digest of all that a figure depends on: the results, apart from timings, and the R code.
-figure_state <- function(results, code) {
+figure_state <- function(results, code = list.files("R", full.names = TRUE)) {
   read <- c(
     file.path(results$path, paste0(result_stems, ".csv")),
     file.path(results$path, "features", paste0(result_stems, ".csv")),
@@ -100,6 +117,7 @@ figure_state <- function(results, code) {
   )
   run <- results$run[setdiff(names(results$run), c("seconds", "tasks"))]
   summary <- withr::local_tempfile()
-  writeLines(c(tools::md5sum(read[file.exists(read)]), jsonlite::toJSON(run, digits = NA)), summary)
+  digests <- tools::md5sum(read[file.exists(read)])
+  writeLines(c(digests, jsonlite::toJSON(run, digits = NA)), summary)
   unname(tools::md5sum(summary))
 }

@@ -13,7 +13,8 @@ table_searches <- function(results) {
       Candidates = print_count(own$candidates[1]), Ranges = if (any(tuned)) ranges else "none"
     )
   })
-  finish_table(rows, results, note = "MLP, multilayer perceptron; LDA, linear discriminant analysis.")
+  note <- "MLP, multilayer perceptron; LDA, linear discriminant analysis."
+  finish_table(rows, results, note = note)
 }
 
 #' @describeIn manuscript_tables All five metrics of the selected model of each endpoint.
@@ -55,7 +56,7 @@ table_configurations <- function(results, protocol = main_protocol(results)) {
   cells <- lapply(cohorts, function(cohort) print_auc_of(results, keys, cohort))
   frame <- cbind(
     table_rows(
-      Panel = endpoint_label(results, keys$endpoint),
+      Panel = endpoint_title(results, keys$endpoint),
       Model = paste0(model_label(keys$model, keys$voting), ifelse(keys$selected, " *", "")),
       Features = features_label(keys)
     ),
@@ -102,7 +103,7 @@ table_optimism <- function(results) {
   frame <- stack_rows(each_row(unique(pairs[c("endpoint", "model", "voting")])), function(key) {
     own <- rows_where(pairs, endpoint = key$endpoint, model = key$model, voting = key$voting)
     table_rows(
-      Endpoint = endpoint_label(results, key$endpoint), Model = model_label(key$model, key$voting),
+      Endpoint = endpoint_title(results, key$endpoint), Model = model_label(key$model, key$voting),
       `Paper protocol` = print_number(mean(own$estimate)),
       `Sound protocol` = print_number(mean(own$sound)),
       Difference = print_number(mean(own$estimate - own$sound))
@@ -121,7 +122,7 @@ table_control <- function(results) {
   frame <- stack_rows(each_row(in_study_order(unique(control[key_columns]), results)), \(key) {
     auc <- rows_of_keys(control, key)$auc
     table_rows(
-      Endpoint = endpoint_label(results, key$endpoint), Protocol = key$protocol,
+      Endpoint = endpoint_title(results, key$endpoint), Protocol = key$protocol,
       Model = configuration_label(key), Shuffles = print_count(length(auc)),
       `Mean AUC (range)` = print_interval(mean(auc), min(auc), max(auc)),
       `AUC, true outcomes` = print_number(
@@ -129,6 +130,9 @@ table_control <- function(results) {
       )
     )
   })
-  note <- "Shuffled outcomes hold no signal: a mean well above 0.5 points to a leak."
+  note <- sentences(
+    "Shuffled outcomes hold no signal: a mean well above 0.5 points to a leak.",
+    "An average of models is represented by its leading member."
+  )
   finish_table(frame, results, control$protocol, note, grouped = 1)
 }

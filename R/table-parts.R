@@ -11,6 +11,8 @@
 #' @param protocol `"sound"` or `"paper"`. By default `"sound"`, if it ran.
 #' @return A data frame, or `NULL`.
 #' @seealso [list_tables()] for all of them at once.
+#' @examples
+#' table_selected(example_results())
 #' @name manuscript_tables
 NULL
 
@@ -56,7 +58,7 @@ cohort_heading <- function(results, cohort) {
 
 # "Recurrence: Random forest; RATIO, pruned".
 key_heading <- function(results, keys) {
-  paste0(endpoint_label(results, keys$endpoint), ": ", configuration_label(keys))
+  paste0(endpoint_title(results, keys$endpoint), ": ", configuration_label(keys))
 }
 
 # The configurations that selection.csv marks in `column`.

@@ -62,7 +62,7 @@ further_curves <- function(results, protocol, section, suffix = NULL) {
   do.call(c, lapply(results$run$endpoints$name, function(endpoint) {
     cox <- rows_where(results$cox, protocol = protocol, endpoint = endpoint)
     caption <- paste0(
-      endpoint_label(results, endpoint), ": Kaplan-Meier curves of further features with p < 0.1."
+      endpoint_title(results, endpoint), ": Kaplan-Meier curves of further features with p < 0.1."
     )
     lapply(seq_len(ceiling(sum(cox$p < 0.1, na.rm = TRUE) / 9)), function(page) {
       exhibit(
@@ -98,7 +98,8 @@ checklist_exhibits <- function(folder) {
   titles <- c(tripod_ai = "TRIPOD+AI", clear = "CLEAR", metrics = "METRICS")
   lapply(names(titles), function(name) {
     caption <- paste0("Where this report meets the items of ", titles[[name]], ".")
-    exhibit("table_checklist", caption, file = file.path(folder, paste0(name, ".csv")), suffix = name)
+    file <- file.path(folder, paste0(name, ".csv"))
+    exhibit("table_checklist", caption, file = file, suffix = name)
   })
 }
 

@@ -78,6 +78,7 @@ authors_markdown <- function(lines, name) {
   lines <- lines[!grepl(paste0("^#+\\s+", name, "\\s*$"), lines, ignore.case = TRUE)]
   inert <- c(
     "\\\\?\\{" = "&#123;", "\\\\?<" = "&#60;", "!\\[" = "!&#91;", ":::" = "&#58;::",
+    "```" = "&#96;&#96;&#96;", "~~~" = "&#126;&#126;&#126;",
     "^([[:space:]>]*)---\\s*$" = "\\1", "^#\\s" = "## "
   )
   for (pattern in names(inert)) lines <- gsub(pattern, inert[[pattern]], lines)

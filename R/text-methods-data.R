@@ -4,18 +4,20 @@ text_methods_patients <- function(report) {
   results <- report$results
   settings <- results$run$settings
   validation <- cohorts_in_role(results, "validation")
+  if (length(validation)) validation <- cohort_words(results, validation)
   follow_up <- unlist(lapply(settings$cohorts, `[[`, "min_follow_up"))
   sentences(
     if (is_synthetic_study(results)) "**All patients, images and outcomes are synthetic.**",
     plain(sentences(
-      sprintf(
-        "Models were developed in %s%s.", cohort_words(results, cohorts_in_role(results, "discovery")),
-        if (length(validation)) paste(" and tested in", in_words(cohort_words(results, validation))) else ""
+      paste0(
+        "Models were developed in ", cohort_words(results, cohorts_in_role(results, "discovery")),
+        if (length(validation)) paste(" and tested in", in_words(validation)), "."
       ),
       vapply(each_row(results$run$endpoints), endpoint_definition, "", results),
       if (length(follow_up)) {
         sprintf(
-          "In %s, patients censored before %s months were left out%s.", names(follow_up), follow_up,
+          "In %s, patients censored before %s months were left out%s.",
+          cohort_words(results, names(follow_up)), follow_up,
           if (report$protocol == "sound") " of the binary task" else ""
         )
       },
@@ -51,7 +53,7 @@ text_methods_features <- function(report) {
       if (length(tabled)) {
         c(
           plain(sprintf("The features of %s were supplied as a table.", in_words(tabled))),
-          "How they were extracted lies outside this analysis; the lesion's are called L-MAX here."
+          "Their extraction lies outside this analysis. Those of the lesion are called L-MAX here."
         )
       },
       if ("ratio" %in% names(results$run$feature_sets)) {
@@ -72,8 +74,9 @@ regions_paragraph <- function(report) {
   sentences(
     "Two regions were built from the supplied segmentations, on the grid of each",
     paste0("CT", see(report, "figure_regions", "table_acquisition"), "."),
-    "L-MAX is the lesion of largest volume. L-BKG is the liver more than 5 mm from its surface and",
-    if (length(vessels)) "from every lesion, without the vessels." else "from every lesion."
+    "L-MAX is the lesion of largest volume. L-BKG, the background, is the liver more than 5 mm",
+    "from its surface and from every",
+    if (length(vessels)) "lesion, without the vessels." else "lesion."
   )
 }
 
@@ -164,7 +167,8 @@ stability_sentences <- function(report) {
       "from grown, shrunk and shifted contours, and compared by the intraclass correlation",
       paste0("coefficient", see(report, "table_stability"), "."),
       if (!is.null(settings$min_icc)) {
-        sprintf("The %s under %s were dropped.", print_count(sum(stability$dropped)), settings$min_icc)
+        dropped <- counted(sum(stability$dropped), "feature")
+        sprintf("A minimum of %s removed %s.", settings$min_icc, dropped)
       }
     )
   }

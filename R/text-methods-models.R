@@ -4,12 +4,20 @@ models_run <- function(results, protocol = protocols_run(results)) {
   unique(rows_where(results$performance, protocol = protocol)$model)
 }
 
+model_words <- c(
+  lda = "LDA", logit = "logistic regression", naive_bayes = "naive Bayes",
+  gradient_boosting = "gradient boosting", cox_net = "the elastic-net Cox model",
+  survival_forest = "the survival forest"
+)
+
 text_methods_models <- function(report) {
   results <- report$results
   keys <- unique(rows_where(results$performance, protocol = report$protocol)[key_columns])
   models <- unique(keys$model)
   radiomic <- keys[keys$feature_set != "none", ]
   searched <- setdiff(radiomic$model, c("average", "clinical_radiomics"))
+  timed <- intersect(c("cox_net", "survival_forest"), models)
+  rescaled <- intersect(setdiff(names(model_words), "survival_forest"), models)
   size <- results$run$settings[["size"]] %||% "the volume of L-MAX"
   paragraphs(
     sentences(
@@ -22,14 +30,25 @@ text_methods_models <- function(report) {
       if (any(keys$reduced)) {
         "Pruning kept features so that every pair had an absolute Spearman correlation under 0.5."
       },
+      if (length(timed)) {
+        paste("Of these,", in_words(model_words[timed]), "learned from the censored times.")
+      },
+      if (length(rescaled)) {
+        paste(
+          "The scores of", in_words(model_words[rescaled]), "were rescaled to risks on the",
+          "held-out predictions of their tuning folds, which leaves their order unchanged."
+        )
+      },
       if (any(keys$voting != "none")) {
         "The best network of a genetic or Bayesian search was refitted on five folds, and those five
         networks also voted, by mean risk (soft) or by class (hard)."
       },
       if ("average" %in% models) {
-        "The average took the mean risk of up to three models that led in the inner folds."
+        "The average took the mean risk of up to three models that led in a table's inner folds."
       },
-      if ("size" %in% models) sprintf("Lesion size (%s) alone was a baseline.", plain(size)),
+      if ("size" %in% models) {
+        sprintf("Lesion size (%s) alone was a baseline, with risk rising with size.", plain(size))
+      },
       if ("clinical" %in% models) {
         "The clinical model was a logistic regression on the clinical predictors."
       },
@@ -57,8 +76,8 @@ sound_paragraphs <- function(report) {
         outer folds and %s inner folds for tuning by AUC.",
         run$design$outer_folds, run$design$inner_folds
       ),
-      "Median imputation, clipping at the 5% and 95% quantiles, removal of constant features,
-      standardisation and any pruning were fitted inside each training fold.",
+      "Median imputation, clipping of radiomic features at the 5% and 95% quantiles, removal of
+      constant features, standardisation and any pruning were fitted inside each training fold.",
       if (isTRUE(run$settings$smote)) {
         "So was SMOTE [@chawla2002], whose synthetic rows were never scored."
       } else {
@@ -72,7 +91,11 @@ sound_paragraphs <- function(report) {
     ),
     sentences(
       "For each endpoint we selected the simplest candidate whose out-of-fold AUC lay within one
-      standard error of the best, and each feature set's leading model by the same rule.",
+      standard error of the best. From simplest, the order was: size and the clinical model; linear
+      models and naive Bayes; combinations; trees; networks. The same rule picked each feature set's
+      leading model.",
+      "\u201cThe radiomic model\u201d is the selected one if that uses radiomics alone, and
+      otherwise the leading model of highest AUC.",
       "The selected model's AUC was corrected for that choice by repeating it in bootstrap samples
       [@tsamardinos2018].",
       if (length(cohorts_in_role(report$results, "validation"))) {
@@ -92,12 +115,13 @@ paper_paragraph <- function(report) {
     neighbours of a test patient were among the training rows. Models were tuned on the five folds
     that are reported, networks were stopped on them, and ensembles scored their own training rows.",
     "The model selected was the MLP (without MLPs, the model) of highest AUC",
-    if (validated) "in the first validation cohort, which is thus no independent test." else "over the folds.",
+    if (validated) "in the first validation cohort, which is thus no independent test.",
+    if (!validated) "over the folds.",
     "The threshold was 0.5, and a hard vote's AUC is that of its 0/1 decision.",
-    "Intervals are 95% t intervals over the five folds, or over the five fold models in validation.",
+    "Intervals are 95% t intervals over the five folds, or in validation over their five models.",
     if (!is.null(rows_where(report$results$comparison, protocol = "paper"))) {
-      "Each feature set's best single network was compared with the clinical one by Wilcoxon's
-      signed-rank and rank-sum tests over the folds."
+      "Each feature set's best single MLP (without MLPs, model) was compared with the clinical MLP
+      by Wilcoxon's signed-rank and rank-sum tests over the folds."
     }
   )
 }
@@ -117,30 +141,34 @@ text_methods_statistics <- function(report) {
           print_count(results$run$design$bootstraps)
         )
       },
-      if (ran("calibration")) "Calibration was judged by its curve, slope, intercept and Brier score.",
+      if (ran("calibration")) "Calibration was judged by curve, slope, intercept and Brier score.",
       if (ran("decision_curve")) "Clinical use was judged by net benefit [@vickers2006].",
       if (ran("survival_performance")) {
         "Risks were related to the time to event by Harrell's C-index [@harrell1982] and by the
         time-dependent AUC, weighted for censoring."
       },
-      if (ran("risk_groups")) "Risk groups were split at a cut that was frozen in discovery.",
+      if (ran("risk_groups")) "Risk groups were split at the median out-of-fold risk in discovery.",
       if (ran("subgroups")) "The AUC was also estimated within scanners or subgroups.",
       if (ran("control")) {
         sprintf(
-          "As a control, the radiomic model was tuned and cross-validated again on %s of the outcomes.",
+          "As a control, the radiomic model (of an average, its leading member) was tuned and
+          cross-validated again on %s of the outcomes.",
           counted(length(unique(results$control$shuffle)), "shuffle")
         )
       }
     ),
     sentences(
       if (ran("importance")) {
-        "SHAP [@lundberg2017] ranked the features of the selected model, or of the best radiomic
-        model if another won, by their mean absolute value in discovery."
+        paste(
+          "SHAP [@lundberg2017] ranked the features of the",
+          if (report$protocol == "sound") "radiomic" else "selected",
+          "model by their mean absolute value in discovery."
+        )
       },
       if (ran("cox")) {
         c(
-          "Each of the top 20 was cut at its maximally selected rank statistic in discovery
-          [@lausen1992], and high was compared with low by Cox regression [@cox1972]",
+          "Up to 20 leading features were each cut at the maximally selected rank statistic in
+          discovery [@lausen1992], and high was compared with low by Cox regression [@cox1972]",
           if (all(results$cox$in_sample)) "in those same patients," else "in validation,",
           "with p adjusted for the false discovery rate [@benjamini1995] and a test of proportional
           hazards [@grambsch1994]."

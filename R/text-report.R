@@ -8,15 +8,11 @@ open_report <- function(path) {
   table_numbers <- number_exhibits(results, "Table", names(tables), checklists)
   save_tables(tables, table_numbers, "tables")
   table_numbers$width_in <- NA
-  exhibits <- rbind(table_numbers, report_figures(results))
+  exhibits <- rbind(table_numbers, save_figures(results, "figures", figure_state(results)))
   order <- vapply(catalogue(results, checklists), \(one) paste(one$kind, one$name), character(1))
   exhibits <- exhibits[order(match(paste(exhibits$kind, exhibits$name), order)), ]
   exhibits$key <- paste0(tolower(exhibits$kind), "_", exhibits$name)
   list(results = results, tables = tables, exhibits = exhibits, protocol = main_protocol(results))
-}
-
-report_figures <- function(results) {
-  save_figures(results, "figures", figure_state(results, list.files("R", full.names = TRUE)))
 }
 
 front_matter <- function(report, subtitle = NULL) {
@@ -31,7 +27,7 @@ front_matter <- function(report, subtitle = NULL) {
   paragraphs(
     paste(c("---", lines, "---"), collapse = "\n"),
     if (synthetic && knitr::pandoc_to("typst")) {
-      "```{=typst}\n#set page(header: synthetic-header)\n```"
+      "```{=typst}\n#metadata(true) <synthetic>\n```"
     },
     if (length(settings$authors)) styled(toString(plain(settings$authors)), "byline")
   )
@@ -74,7 +70,7 @@ show_exhibit <- function(row, report) {
 
 why_absent <- function(row, report) {
   paste("Absent:", switch(row$name,
-    regions = "it shows the regions on the CT, and this study has no images.",
+    regions = "it shows the regions on the CT, and this study read no images.",
     comparison = "there is no baseline to compare the radiomic models with.",
     cox = "Cox models need times to event and a feature that the model uses.",
     "this run produced no data for it."

@@ -1,4 +1,4 @@
-# The Results and Discussion. Each function returns Markdown, or NULL with nothing to report.
+# The Results. Each function returns Markdown, or NULL with nothing to report.
 
 text_patients <- function(report) {
   results <- report$results
@@ -10,7 +10,7 @@ text_patients <- function(report) {
       paste(print_share(sum(event), length(event)), "for", endpoint_label(results, endpoint))
     }, character(1))
     sprintf(
-      "Of the %s in %s, those with an event numbered %s", counted(nrow(patients), "patient"),
+      "Among the %s of %s, events numbered %s", counted(nrow(patients), "patient"),
       cohort_words(results, cohort), in_words(events)
     )
   }, character(1))
@@ -66,7 +66,7 @@ selected_paragraph <- function(key, report) {
   corrected <- auc[which(!is.na(auc$estimate_corrected)), ]
   where <- paste(print_estimate(auc), "in", cohort_words(results, auc$cohort))
   sentences(
-    bold(plain(paste0(endpoint_label(results, key$endpoint), "."))),
+    bold(plain(paste0(endpoint_title(results, key$endpoint), "."))),
     plain(sentences(
       sprintf(
         "The model selected from %s was \u201c%s\u201d%s.", counted(nrow(rivals), "candidate"),
@@ -80,7 +80,7 @@ selected_paragraph <- function(key, report) {
       },
       paste0("Its ", if (key$protocol == "paper") "optimistic ", "AUC was ", in_words(where), "."),
       if (nrow(corrected)) {
-        paste0("Corrected for the selection, the discovery AUC was ", print_corrected(corrected), ".")
+        sprintf("Corrected for selection, the discovery AUC was %s.", print_corrected(corrected))
       }
     )),
     calibration_sentence(report, judging_cohorts(results, key)),
@@ -150,17 +150,18 @@ text_comparison <- function(report) {
   cited <- see(report, "table_comparison", "figure_comparison")
   if (report$protocol == "paper") {
     return(paste0(
-      where, ", the optimistic difference in AUC between the radiomic and the clinical network was ",
+      where, ", the optimistic difference in AUC, radiomic model minus clinical MLP, was ",
       listed_differences(results, rows), cited, "."
     ))
   }
   tally <- table(factor(difference_verdict(rows), c("better", "worse", "not shown")))
+  found <- paste(c("favoured radiomics in", "favoured the baseline in", "spanned zero in"), tally)
   added <- judged(added_value_rows(results))
   sentences(
     paste0("Each feature set's leading model was compared with each baseline", cited, "."),
     sprintf(
-      "%s, of %s of AUC, radiomics was better in %d and worse in %d; in %d no difference was shown.",
-      where, counted(nrow(rows), "comparison"), tally[[1]], tally[[2]], tally[[3]]
+      "%s, of %s of AUC, the interval of the difference %s.",
+      where, counted(nrow(rows), "comparison"), in_words(found[tally > 0])
     ),
     if (!is.null(added)) {
       paste0(
@@ -188,7 +189,7 @@ text_explanation <- function(report) {
 explanation_paragraph <- function(key, report) {
   results <- report$results
   top <- top_features(results, key$protocol, key$endpoint)
-  label <- bold(plain(paste0(endpoint_label(results, key$endpoint), ".")))
+  label <- bold(plain(paste0(endpoint_title(results, key$endpoint), ".")))
   if (is.null(top)) {
     return(paste(label, "The radiomic model used no feature, so there is nothing to explain."))
   }
@@ -210,7 +211,7 @@ explanation_paragraph <- function(key, report) {
         sum(top$folds_in_top > folds / 2), folds, see(report, "table_importance")
       )
     },
-    if (any(unstable)) sprintf("Unstable ratios made up %d of the top %d.", sum(unstable), nrow(top)),
+    if (any(unstable)) sprintf("Unstable ratios made up %d of the %d.", sum(unstable), nrow(top)),
     cox_sentences(report, rows_where(results$cox, protocol = key$protocol, endpoint = key$endpoint))
   )
 }
@@ -232,54 +233,4 @@ cox_sentences <- function(report, cox) {
       if (any(tested$in_sample)) "Features and cutpoints came from these same patients."
     )
   }))
-}
-
-text_introduction <- function(report) {
-  results <- report$results
-  authors_section(results, "introduction") %||% sentences(
-    "Radiomics describes a lesion by many measures of its shape, intensity and texture.",
-    "Such measures are of use only if they tell more than what is already known of the patient.",
-    plain(sprintf(
-      "We asked whether they predict %s, following and extending the design of Brunetti and",
-      in_words(endpoint_label(results, results$run$endpoints$name))
-    )),
-    "colleagues for colorectal liver metastases [@brunetti2026]."
-  )
-}
-
-text_discussion <- function(report) {
-  results <- report$results
-  endpoints <- results$run$endpoints$name
-  authors_section(results, "discussion") %||% if (report$protocol == "sound") {
-    verdicts <- vapply(endpoints, endpoint_verdict, "", results = results)
-    plain(sentences(sprintf("For %s, %s.", endpoint_label(results, endpoints), verdicts)))
-  } else {
-    "The paper protocol's figures say little of how these models would do on new patients."
-  }
-}
-
-text_limitations <- function(report) {
-  results <- report$results
-  settings <- results$run$settings
-  shifted <- results$shift$p_adjusted < 0.05
-  unhorizoned <- is.na(results$run$endpoints$horizon %||% NA) & results$run$endpoints$has_times
-  sentences(
-    if (is_synthetic_study(results)) "The data are synthetic, so nothing here holds for patients.",
-    if (report$protocol == "paper") "All estimates come from the optimistic paper protocol.",
-    if (!length(cohorts_in_role(results, "validation"))) "No independent cohort tested the models.",
-    if (any(unhorizoned)) {
-      "An outcome taken at last contact depends on how long each patient was followed."
-    },
-    if (any(shifted, na.rm = TRUE)) {
-      sprintf(
-        "Features differed between discovery and validation in %s of %s (adjusted p < 0.05)%s.",
-        print_count(sum(shifted, na.rm = TRUE)), counted(length(shifted), "test"),
-        see(report, "table_shift")
-      )
-    },
-    if (is.null(results$stability)) "The features' dependence on the contours was not measured.",
-    if (identical(settings$budget, "quick")) "The searches were narrow, at the quick budget.",
-    "SHAP values describe a model, not a cause, and correlated features share their credit.",
-    "The models are for research use only."
-  )
 }

@@ -38,6 +38,8 @@ verdict_clause <- function(results, rows) {
   }
 }
 
+joint_verdicts <- c(beat = "and", `did worse than` = "and", `was not shown to beat` = "or")
+
 # In plain text.
 endpoint_verdict <- function(results, endpoint) {
   rows <- verdict_rows(results, endpoint)
@@ -47,8 +49,9 @@ endpoint_verdict <- function(results, endpoint) {
   clauses <- vapply(intersect(names(baseline_words), rows$reference), function(reference) {
     verdict_clause(results, rows_where(rows, reference = reference))
   }, character(1))
-  if (length(clauses) == 2 && all(startsWith(clauses, "was not shown"))) {
-    return(paste("radiomics was not shown to beat", in_words(baseline_words, "or")))
+  shared <- Find(function(verb) all(clauses == paste(verb, baseline_words)), names(joint_verdicts))
+  if (!is.null(shared)) {
+    return(paste("radiomics", shared, in_words(baseline_words, joint_verdicts[[shared]])))
   }
   paste("radiomics", paste(clauses, collapse = ", and "))
 }
@@ -71,20 +74,29 @@ text_answer <- function(report, endpoint) {
     against <- rows_where(compared, cohort = auc$cohort)
     sentences(
       sprintf(
-        "In %s (%s, %s) the radiomic model's AUC was %s.", cohort_words(results, auc$cohort),
+        "In %s (%s, %s) the radiomic model had an AUC of %s.", cohort_words(results, auc$cohort),
         counted(auc$n, "patient"), counted(auc$events, "event"), print_estimate(auc, "95% CI ")
       ),
       if (!is.null(against)) {
         sprintf(
-          "That of %s was %s, a difference of %s.", baseline_words[against$reference],
+          "Against %s (AUC %s) the difference was %s.", baseline_words[against$reference],
           print_number(against$reference_estimate), print_difference(against)
         )
       },
       if (isTRUE(auc$lower <= 0.5)) "The radiomic model was not shown to do better than chance."
     )
   })
-  headline <- paste0(endpoint_label(results, endpoint), ": ", endpoint_verdict(results, endpoint))
-  paste(bold(plain(paste0(headline, "."))), plain(sentences(unlist(evidence))))
+  headline <- paste0(endpoint_title(results, endpoint), ": ", endpoint_verdict(results, endpoint))
+  selected <- marked_keys(results, "selected", "sound", endpoint)
+  choice <- if (identical(selected$model, key$model)) {
+    sprintf("Discovery selected this model (%s).", configuration_label(key))
+  } else {
+    sprintf(
+      "Discovery selected \u201c%s\u201d over this model (%s).",
+      configuration_label(selected), configuration_label(key)
+    )
+  }
+  paste(bold(plain(paste0(headline, "."))), plain(sentences(unlist(evidence), choice)))
 }
 
 text_certainty <- function(report) {
@@ -142,9 +154,11 @@ text_paper_answer <- function(report) {
 text_summary <- function(report) {
   results <- report$results
   cohorts <- results$run$cohorts
+  endpoints <- results$run$endpoints$name
+  patients <- paste(counted(cohorts$n, "patient"), "of", cohort_words(results, cohorts$name))
   paragraphs(
     if (report$protocol == "sound") {
-      c(vapply(results$run$endpoints$name, text_answer, "", report = report), text_certainty(report))
+      c(vapply(endpoints, text_answer, "", report = report), text_certainty(report))
     } else {
       text_paper_answer(report)
     },
@@ -152,9 +166,11 @@ text_summary <- function(report) {
       bold("What was done."),
       plain(sprintf(
         "Radiomic features (%s) were used to predict %s in %s.", feature_counts(results),
-        in_words(endpoint_label(results, results$run$endpoints$name)),
-        in_words(sprintf("%s of %s", counted(cohorts$n, "patient"), cohort_words(results, cohorts$name)))
+        in_words(endpoint_label(results, endpoints)), in_words(patients)
       )),
+      "L-MAX is the lesion, or the largest of several.",
+      if (!is.null(results$run$feature_sets$ratio)) "RATIO sets it against the background tissue.",
+      "The AUC is 0.5 for a guess and 1 for a perfect ranking.",
       if (report$protocol == "sound") {
         c(
           "Models were tuned and compared by nested cross-validation, and chosen on discovery",
@@ -200,6 +216,12 @@ text_validation <- function(report) {
         "Precision rests on the rarer outcome, which here numbers ", counted(rarer, "patient"),
         if (rarer < 100) ", short of the 100 usually asked for [@collins2016]", "."
       ),
+      if (isTRUE(results$run$unusual > 0)) {
+        paste0(
+          "A warning in predictions.csv marks ", counted(results$run$unusual, "patient"),
+          " as unlike the training data or as having many gaps; all were scored."
+        )
+      },
       "This report compares the model with no baseline. It is for research use only."
     ),
     sentences(
@@ -209,11 +231,16 @@ text_validation <- function(report) {
         configuration_label(model), counted(model$discovery_n, "patient"),
         counted(model$discovery_events, "event"), print_number(model$discovery_auc)
       )),
+      if (is.numeric(model$discovery_auc_corrected)) {
+        sprintf("Corrected for selection, it was %s.", print_number(model$discovery_auc_corrected))
+      },
       if (model$protocol == "paper") "That estimate is from the paper protocol, and optimistic.",
       sprintf("Its threshold, %s, was frozen with it.", print_number(model$threshold, 3)),
       "Nothing was refitted to these outcomes. The interval is DeLong's for the AUC [@delong1988],",
       "and from a bootstrap of patients for the other metrics of discrimination."
     ),
-    bullets(plain(left_out(results)))
+    if (!isTRUE(results$run$endpoints$has_times)) {
+      "No times to event were given, so the C-index and the risk groups' curves were left out."
+    }
   )
 }

@@ -23,3 +23,6 @@ A named list in the manuscript's order: of data frames (see \link{manuscript_tab
 Those for which the results lack the data are left out. When both protocols ran, the \code{paper}
 protocol's versions have names that end in \verb{_paper}.
 }
+\examples{
+names(list_tables(example_results()))
+}

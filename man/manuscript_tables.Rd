@@ -137,6 +137,9 @@ feature tables.
 \item \code{table_control()}: The AUC after shuffling the outcomes.
 
 }}
+\examples{
+table_selected(example_results())
+}
 \seealso{
 \code{\link[=list_tables]{list_tables()}} for all of them at once.
 }

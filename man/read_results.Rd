@@ -17,3 +17,6 @@ A list of class \code{crlmrad_results}: one data frame for each CSV file, named 
 \description{
 Needs no Python. A file that the study had no use for is absent, and its element is \code{NULL}.
 }
+\examples{
+read_results(system.file("extdata", "results", package = "crlmrad"))
+}

@@ -16,7 +16,9 @@ DEMO = Path("demo", "study.yml")
 
 
 def crlmrad(*arguments: str | Path) -> None:
-    if code := subprocess.run([sys.executable, "-m", "crlmrad", *arguments], check=False).returncode:
+    if code := subprocess.run(
+        [sys.executable, "-m", "crlmrad", *arguments], check=False
+    ).returncode:
         sys.exit(code)
 
 

@@ -7,4 +7,9 @@
 #let figure-legend(body) = block(above: 0.8em, width: 100%, align(left, small(9.5pt, body)))
 #let illustration(body) = block(breakable: false, width: 100%, above: 1.6em, below: 1.6em, align(center, body))
 #let absent(body) = block(above: 1.2em, below: 1.2em, small(9.5pt, body))
-#let synthetic-header = align(center, text(size: 8pt, fill: rgb("#a33"))[SYNTHETIC DATA])
+
+#set text(hyphenate: false)
+// Set here, not in the body, where a change to the page would leave the title on one of its own.
+#set page(header: context if query(<synthetic>).len() > 0 {
+  align(center, text(size: 8pt, fill: rgb("#a33"))[SYNTHETIC DATA])
+})

@@ -10,7 +10,7 @@ test_that("the cohort table agrees with plain R", {
   fisher <- stats::fisher.test(trial$status, trial$trt)$p.value
   expect_equal(unname(row("events")), c("64 (92.8%)", "64 (94.1%)", sprintf("%.3f", fisher)))
   ranks <- stats::wilcox.test(time ~ trt, trial, exact = FALSE, correct = FALSE)$p.value
-  expect_equal(unname(row("time")[c(1, 3)]), c("97.00 (25.00 to 153.00)", sprintf("%.3f", ranks)))
+  expect_equal(unname(row("months")[c(1, 3)]), c("97.00 (25.00 to 153.00)", sprintf("%.3f", ranks)))
   high <- sum(trial$karno[4:69] >= 60)
   expect_equal(row("3 to 5")[[1]], sprintf("%d (%.1f%%)", high, 100 * high / 66))
   expect_equal(unname(row("missing")[1:2]), c("3", "0"))
@@ -61,6 +61,7 @@ test_that("saved tables cannot run in a spreadsheet, and replace only earlier on
   table <- data.frame(`=a` = c("=1+1", " @b", "plain"), check.names = FALSE)
   save_tables(list(x = table), data.frame(name = "x", id = "table-1-x"), folder)
   expect_setequal(list.files(folder), c("table-1-x.csv", "mine.csv"))
-  saved <- utils::read.csv(file.path(folder, "table-1-x.csv"), header = FALSE, fileEncoding = "UTF-8-BOM")
+  file <- file.path(folder, "table-1-x.csv")
+  saved <- utils::read.csv(file, header = FALSE, fileEncoding = "UTF-8-BOM")
   expect_equal(saved[[1]], c("'=a", "'=1+1", "' @b", "plain"))
 })

@@ -15,7 +15,8 @@ test_that("authors keep their Markdown, but not shortcodes, raw blocks or metada
 })
 
 test_that("numbers print without a negative zero, and gaps as a dash", {
-  expect_equal(print_number(c(-0.001, -0.126, NA, Inf)), c("0.00", "\u22120.13", no_value, no_value))
+  numbers <- c(-0.001, -0.126, NA, Inf)
+  expect_equal(print_number(numbers), c("0.00", "\u22120.13", no_value, no_value))
   expect_equal(print_p(c(0.0004, 0.0496, NA)), c("<0.001", "0.050", no_value))
   expect_equal(print_interval(c(1, 1), c(0.5, NA), 2), c("1.00 (0.50 to 2.00)", "1.00"))
   expect_equal(print_hazard_ratio(NA, NA, NA), "not estimable")

@@ -26,6 +26,31 @@ test_that("cohorts and baselines that disagree are each accounted for", {
   )
 })
 
+test_that("one verdict against both baselines is said once", {
+  both <- function(...) verdict(..., reference = c("size", "clinical"))
+  expect_equal(both(0.1, 0.3), "radiomics beat lesion size and the clinical model")
+  expect_equal(both(-0.1, 0.3), "radiomics was not shown to beat lesion size or the clinical model")
+})
+
+test_that("the first page says when discovery preferred a baseline", {
+  results <- results_with_limits(-0.1, 0.3)
+  answer <- function() as_read(text_answer(list(results = results), "os"))
+  expect_match(answer(), "Discovery selected this model")
+  results$selection <- rbind(
+    transform(results$selection, selected = FALSE),
+    transform(results$selection, model = "size", feature_set = "none", explained = FALSE)
+  )
+  expect_match(answer(), "selected \u201cLesion size\u201d over")
+})
+
+test_that("an endpoint opens a sentence with a capital, unless it has its own", {
+  endpoints <- data.frame(name = c("os", "a", "b"), label = c(NA, "pCR", "early relapse"))
+  expect_equal(
+    endpoint_title(list(run = list(endpoints = endpoints)), endpoints$name),
+    c("Overall survival", "pCR", "Early relapse")
+  )
+})
+
 test_that("the first page gives the rarer outcome and the reach of the interval", {
   report <- list(results = results_with_limits(-0.1, 0.3))
   expect_match(text_certainty(report), "numbers 18 patients")

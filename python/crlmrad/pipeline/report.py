@@ -13,25 +13,25 @@ from ruamel.yaml import YAML
 
 from crlmrad import compendium
 from crlmrad.errors import InputError
+from crlmrad.pipeline.failures import RenderError
 from crlmrad.pipeline.tasks import Runner
 from crlmrad.pipeline.word_styles import write_word_styles
 
 Files = Mapping[str, bytes]
 
 FORMATS = ("typst", "html", "docx")
-_PROJECT = (
-    "R/*.R",
+_WRITING = (
+    "_quarto.yml",
     "data/checklists/*.csv",
     *(f"report/*.{kind}" for kind in ("qmd", "bib", "csl", "css", "typ")),
 )
 _DRAW = """
 for (file in list.files("R", "[.]R$", full.names = TRUE)) sys.source(file, globalenv())
-invisible(report_figures(read_results("results")))
+results <- read_results("results")
+invisible(draw_share(results, {share}, "figures/.drawn", figure_state(results)))
 """
-
-
-class RenderError(RuntimeError):
-    """R or Quarto stopped with an error."""
+# As `figure_shares` in R/table-files.R.
+_SHARES = (1, 2)
 
 
 def render_report(results: Path, runner: Runner, document: str = "analysis.qmd") -> None:
@@ -46,13 +46,19 @@ def render_report(results: Path, runner: Runner, document: str = "analysis.qmd")
                 f"The report needs {program} on PATH. `crlmrad doctor` says how to install it; "
                 "`--no-report` does without."
             )
-    data = _drawn_from(results)
-    [figures] = runner.map("Drawing figures", _draw, [(data,)], code=("R",))
-    written = _read(results, ["sections/*.md", "models/*/*.json"])
-    code = ("R", *_PROJECT[1:], "_quarto.yml", document, "pipeline/word_styles.py")
-    arguments = [(document, name, data, written, figures) for name in FORMATS]
-    for files in (figures, *runner.map("Writing the report", _render, arguments, code=code)):
-        _write(results, {name: files[name] for name in files if Path(name).name[0] != "."})
+    drawing = _read(compendium.root(), ["R/*.R"]) | _in_results(_drawn_from(results))
+    shares = runner.map("Drawing figures", _draw, [(drawing, n) for n in _SHARES], code=("R",))
+    writing = drawing | _read(compendium.root(), [document, *_WRITING])
+    writing |= _in_results(_read(results, ["sections/*.md", "models/*/*.json"]))
+    writing |= {name: content for drawn in shares for name, content in drawn.items()}
+    arguments = [(writing, document, name) for name in FORMATS]
+    code = ("R", "pipeline/word_styles.py")
+    for files in runner.map("Writing the report", _render, arguments, code=code):
+        _write(results, files)
+
+
+def _in_results(files: Files) -> dict[str, bytes]:
+    return {f"results/{name}": content for name, content in files.items()}
 
 
 def _drawn_from(results: Path) -> dict[str, bytes]:
@@ -66,37 +72,36 @@ def _drawn_from(results: Path) -> dict[str, bytes]:
     return {**tables, **overlays, "run.json": json.dumps(run).encode()}
 
 
-def _draw(data: Files) -> Files:
-    with _project(data) as project:
-        (project / "draw.R").write_text(_DRAW)
+def _draw(files: Files, share: int) -> Files:
+    with _project(files) as project:
+        (project / "draw.R").write_text(_DRAW.format(share=share))
         _run(["Rscript", "draw.R"], project)
-        return _read(project, ["figures/*"])
+        return _read(project, ["figures/.drawn/*"])
 
 
-def _render(document: str, to: str, data: Files, written: Files, figures: Files) -> Files:
-    with _project({**data, **written}) as project:
-        _write(project, {**figures, **_read(compendium.root(), [document])})
+def _render(files: Files, document: str, to: str) -> Files:
+    with _project(files) as project:
         yaml = YAML()
-        settings = yaml.load(compendium.root() / "_quarto.yml")
+        settings = yaml.load(project / "_quarto.yml")
         settings["project"] = {"render": [document]}
         yaml.dump(settings, project / "_quarto.yml")
         if to == "docx":
             write_word_styles(project)
         _run(["quarto", "render", document, "--to", to], project)
-        return _read(project, ["report.html", "report.docx", "report.pdf", "tables/*.csv"])
+        singly = ["tables/*.csv", "figures/figure-*"] if to == FORMATS[0] else []
+        return _read(project, ["report.html", "report.docx", "report.pdf", *singly])
 
 
 @contextmanager
-def _project(results: Files) -> Iterator[Path]:
+def _project(files: Files) -> Iterator[Path]:
     with TemporaryDirectory(prefix="crlmrad-report-") as folder:
-        project = Path(folder)
-        _write(project, _read(compendium.root(), _PROJECT))
-        _write(project / "results", results)
-        yield project
+        _write(Path(folder), files)
+        yield Path(folder)
 
 
 def _run(command: list[str], project: Path) -> None:
-    environment = os.environ | {"CRLMRAD_RESULTS": "results", "NO_COLOR": "1"}
+    # Most of the R code runs once, so compiling it costs more than it saves.
+    environment = os.environ | {"CRLMRAD_RESULTS": "results", "NO_COLOR": "1", "R_ENABLE_JIT": "0"}
     done = subprocess.run(command, cwd=project, env=environment, capture_output=True, check=False)
     if done.returncode:
         output = (done.stdout + done.stderr).decode(errors="replace").strip().splitlines()

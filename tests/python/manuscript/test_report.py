@@ -5,45 +5,27 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from html import unescape
 from pathlib import Path
 from zipfile import ZipFile
 
-import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from crlmrad import InputError, compendium, run_study
+from crlmrad.pipeline.predict import predict
 from crlmrad.pipeline.report import render_report
 from crlmrad.pipeline.tasks import Runner
-
-TITLE = "A *b* <i>c</i> `r 6*7` {{< meta lang >}} #emph[d] $e$ @f \\g // h | [i]"
-PREDICTOR = "=age_[y] <u>`r 6*7`</u> | {{< meta lang >}}"
-FEATURE = "+wavelet-HHL_*glcm*_#x"
-
-
-def write_study(folder: Path) -> Path:
-    random = np.random.default_rng(1)
-    event = np.arange(60) % 2
-    columns = {f"f{number}": random.normal(size=60) for number in range(4)}
-    table = pd.DataFrame({"patient": np.arange(60), "dead": event, **columns})
-    table[FEATURE] = 2 * event + random.normal(size=60)
-    table[PREDICTOR] = random.normal(60, 10, size=60)
-    table.to_csv(folder / "table.csv", index=False)
-    (folder / "discussion.md").write_text("Our *own* words {{< meta lang >}} [@cox1972].\n")
-    study = {
-        "title": TITLE,
-        "synthetic": True,
-        "budget": "quick",
-        "models": ["logit"],
-        "reduced": [False],
-        "endpoints": {"death": {"event": "dead"}},
-        "size": PREDICTOR,
-        "sections": {"discussion": "discussion.md"},
-        "cohorts": {"one": {"role": "discovery", "clinical": "table.csv", "features": "table.csv"}},
-    }
-    (folder / "study.yml").write_text(json.dumps(study))
-    return folder / "study.yml"
+from manuscript.small_study import (
+    FEATURE,
+    PLACEHOLDERS,
+    PREDICTOR,
+    TITLE,
+    html_text,
+    visible,
+    write_study,
+    write_table,
+)
 
 
 @pytest.fixture(scope="module")
@@ -65,15 +47,11 @@ def word_xml(results: Path) -> str:
         return document.read("word/document.xml").decode()
 
 
-def visible(markup: str) -> str:
-    return unescape(re.sub(r"<[^>]*>", "", markup)).replace("\xa0", " ")
-
-
 @pytest.fixture(params=["html", "docx"])
 def text(request: pytest.FixtureRequest, results: Path) -> str:
     if request.param == "docx":
         return visible(word_xml(results))
-    return visible((results / "report.html").read_text().partition("<body")[2])
+    return html_text(results)
 
 
 def test_users_text_stays_text(text: str) -> None:
@@ -84,7 +62,7 @@ def test_users_text_stays_text(text: str) -> None:
 def test_the_first_page_gives_the_auc_and_what_was_left_out(text: str, results: Path) -> None:
     performance = pd.read_csv(results / "performance.csv")
     auc = performance.query("model == 'logit' and metric == 'auc'").iloc[0]
-    summary = text[text.index("death: radiomics") : text.index("Radiomics describes")]
+    summary = text[text.index("Death: radiomics") : text.index("Radiomics describes")]
     assert f"{auc.estimate:.2f} (95% CI {auc.lower:.2f} to {auc.upper:.2f})" in summary
     assert "no validation cohort has confirmed" in summary
     for omitted in json.loads((results / "run.json").read_text())["omitted"]:
@@ -98,7 +76,7 @@ def test_absent_exhibits_keep_their_numbers(text: str) -> None:
 
 
 def test_no_placeholder_reaches_the_reader(text: str) -> None:
-    assert not re.search(r"\b(NA|NULL|NaN)\b|character\(0\)|&#\d+;|:::|\[@", text)
+    assert not re.findall(PLACEHOLDERS, text)
 
 
 def test_every_cross_reference_has_its_target(results: Path) -> None:
@@ -134,6 +112,16 @@ def test_other_timings_render_nothing_again(results: Path, runner: Runner, tmp_p
     render_report(copy, runner)
     assert runner.computed == computed
     assert (copy / "report.pdf").read_bytes() == (results / "report.pdf").read_bytes()
+
+
+def test_new_patients_with_outcomes_get_a_validation_report(results: Path, tmp_path: Path) -> None:
+    table = write_table(tmp_path / "new.csv", seed=2)
+    risks = predict(results / "models/death", table, tmp_path / "out", jobs=1)
+    auc = roc_auc_score(pd.read_csv(table)["dead"], risks["risk"])
+    text = html_text(tmp_path / "out")
+    assert f"in 60 patients with 30 events, its AUC was {auc:.2f}" in text
+    assert "No times to event were given" in text
+    assert not re.findall(PLACEHOLDERS, text)
 
 
 def test_a_missing_program_is_named(

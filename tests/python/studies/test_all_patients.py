@@ -5,7 +5,6 @@ import pytest
 from crlmrad.evaluation.key import PUBLISHED
 from studies.real_studies import assert_rendered, narrowed, read, report_text, run
 
-pytestmark = pytest.mark.xdist_group("all-patients")
 
 
 @pytest.fixture(scope="module")

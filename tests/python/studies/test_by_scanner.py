@@ -20,7 +20,6 @@ from studies.real_studies import (
     run,
 )
 
-pytestmark = pytest.mark.xdist_group("by-scanner")
 MODELS = ["logit", "random_forest", "mlp_sklearn", "cox_net", "average", "size", "clinical"]
 COLUMNS = {
     "recurrence": ("months_to_DFS_progression", "progression_or_recurrence"),

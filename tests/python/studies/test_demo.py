@@ -9,7 +9,6 @@ from crlmrad.demo import write_demo
 from pipeline.tiny_study import crlmrad
 from studies.real_studies import narrowed, read, rows_of_selected, run
 
-pytestmark = pytest.mark.xdist_group("demo")
 
 
 @pytest.fixture(scope="module")

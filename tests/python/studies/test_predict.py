@@ -11,7 +11,6 @@ from crlmrad import InputError, load_model, predict, run_study
 from crlmrad.models.combat import MIN_PATIENTS
 from studies.real_studies import read, rows_of_selected
 
-pytestmark = pytest.mark.xdist_group("predict")
 
 
 def hospital(prefix, n, seed, offset=0.0):
