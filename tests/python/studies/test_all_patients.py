@@ -6,7 +6,6 @@ from crlmrad.evaluation.key import PUBLISHED
 from studies.real_studies import assert_rendered, narrowed, read, report_text, run
 
 
-
 @pytest.fixture(scope="module")
 def results(reference_data, tmp_path_factory):
     study = reference_data / "tcia" / "all-patients.yml"

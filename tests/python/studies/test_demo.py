@@ -10,7 +10,6 @@ from pipeline.tiny_study import crlmrad
 from studies.real_studies import narrowed, read, rows_of_selected, run
 
 
-
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     return write_demo(tmp_path_factory.mktemp("demo"), discovery=44, validation=30)

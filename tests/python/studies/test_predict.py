@@ -12,7 +12,6 @@ from crlmrad.models.combat import MIN_PATIENTS
 from studies.real_studies import read, rows_of_selected
 
 
-
 def hospital(prefix, n, seed, offset=0.0):
     rng = np.random.default_rng(seed)
     event = np.arange(n) % 2

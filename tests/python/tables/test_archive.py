@@ -16,7 +16,6 @@ from crlmrad.errors import InputError
 from crlmrad.study import load_study
 
 idc_index = pytest.importorskip("idc_index")
-pytestmark = pytest.mark.xdist_group("archive")  # The client's index takes seconds to load.
 
 
 class Archive(BaseHTTPRequestHandler):
