@@ -11,6 +11,7 @@ from typing import Any
 
 from crlmrad.errors import InputError
 from crlmrad.pipeline import worker
+from crlmrad.pipeline.cache import Cache
 
 _WORKER_MEMORY_BYTES = 2 * 1024**3
 _CONNECT_TIMEOUT_S = 15
@@ -43,11 +44,11 @@ class LocalPool:
 
     crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
 
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int, cache: Cache) -> None:
         import loky
 
         warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
-        self._jobs = jobs
+        self._jobs, self._cache = jobs, cache
         self._executor = loky.ProcessPoolExecutor(
             jobs, initializer=worker.start_local, initargs=(os.getpid(),), env=worker.ENVIRONMENT
         )
@@ -55,10 +56,13 @@ class LocalPool:
     def capacity(self) -> int:
         return self._jobs
 
-    def submit(self, task: Task) -> Future[bytes]:
-        return self._executor.submit(
-            worker.perform, task.function, task.arguments, task.progress_file
-        )
+    def submit(self, task: Task) -> Future:
+        call = task.function, task.arguments, task.progress_file
+        return self._executor.submit(worker.perform_into, self._cache, task.key, *call)
+
+    def keep(self, task: Task, future: Future) -> None:
+        """Raise what the task raised. Its worker has put the result in the cache."""
+        future.result()
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -67,7 +71,7 @@ class LocalPool:
 class DaskPool:
     """The workers of a running scheduler, which itself gives a lost worker's tasks to another."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, cache: Cache) -> None:
         try:
             from distributed import Client, KilledWorker
         except ImportError:
@@ -82,17 +86,22 @@ class DaskPool:
         warnings.filterwarnings("ignore", "Sending large graph")
         self.crashes: tuple[type[BaseException], ...] = (KilledWorker,)
         self._executor = self._client.get_executor(pure=False)
+        self._cache = cache
 
     def capacity(self) -> int:
         # More than can run at once: the backlog is what makes an adaptive cluster grow.
         return 2 * len(self._client.nthreads()) + 8
 
-    def submit(self, task: Task) -> Future[bytes]:
+    def submit(self, task: Task) -> Future:
         # As bytes, or Dask would search the arguments for tasks of its own.
         content = pickle.dumps((task.function, task.arguments, task.progress_file), protocol=5)
         return self._executor.submit(
             worker.perform_on_cluster, content, task.code, task.fingerprint
         )
+
+    def keep(self, task: Task, future: Future) -> None:
+        """Put the result in the cache, which a cluster's workers need not see."""
+        self._cache.put(task.key, future.result())
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

@@ -80,8 +80,9 @@ class Runner:
         if missing:
             self.cache.folder.mkdir(parents=True, exist_ok=True)
             try:
-                for task, content in self._compute(label, list(missing.values())):
-                    self.cache.put(task.key, content)
+                for task in self._compute(label, list(missing.values())):
+                    if (content := self.cache.get(task.key)) is None:
+                        raise WorkerLostError("The cache was deleted during the run. Run again.")
                     results[task.key] = pickle.loads(content)
                     self.computed += 1
             except BaseException:
@@ -89,7 +90,7 @@ class Runner:
                 raise
         return [results[key] for key in keys]
 
-    def _compute(self, label: str, tasks: list[Task]) -> Iterator[tuple[Task, bytes]]:
+    def _compute(self, label: str, tasks: list[Task]) -> Iterator[Task]:
         waiting = deque(sorted(tasks, key=lambda task: -task.cost))
         with progress.progress_bar(label, sum(task.cost for task in tasks)) as bar:
             finished: list[Task] = []
@@ -108,14 +109,14 @@ class Runner:
 
     def _until_crash(
         self, waiting: deque[Task], lost: list[Task], finished: list[Task], bar: Any
-    ) -> Iterator[tuple[Task, bytes]]:
+    ) -> Iterator[Task]:
         """Work through `waiting`. If a worker dies, stop and add the unfinished tasks to `lost`."""
         pool = self._pool = self._pool or (
-            DaskPool(self._scheduler)
+            DaskPool(self._scheduler, self.cache)
             if self._scheduler
-            else LocalPool(self._jobs or default_jobs())
+            else LocalPool(self._jobs or default_jobs(), self.cache)
         )
-        running: dict[Future[bytes], Task] = {}
+        running: dict[Future, Task] = {}
         try:
             while waiting or running:
                 for _ in range(min(len(waiting), pool.capacity() - len(running))):
@@ -123,7 +124,8 @@ class Runner:
                     running[future] = waiting.popleft()
                 done, _pending = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
                 for future in done:
-                    yield running[future], future.result()
+                    pool.keep(running[future], future)
+                    yield running[future]
                     finished.append(running.pop(future))
                 partly = sum(t.cost * progress.reported(t.progress_file) for t in running.values())
                 reached = min(sum(task.cost for task in finished) + partly, bar.total)

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from crlmrad import progress
 from crlmrad.errors import InputError
+from crlmrad.pipeline.cache import Cache
 
 # A sum split over threads is added in another order, so one thread is what makes the numbers
 # independent of the machine's cores and of the number of workers.
@@ -52,6 +53,15 @@ def perform(function: Callable[..., Any], arguments: tuple, progress_file: Path)
     """The pickled result of one task, as it goes into the cache."""
     with progress.reporting_to(progress_file):
         return pickle.dumps(function(*arguments), protocol=5)
+
+
+def perform_into(cache: Cache, key: str, *call: Any) -> None:
+    """`perform`, leaving the result in the cache.
+
+    It must not go back through the pool's pipe: if a worker is killed halfway through a long
+    message, the pool waits for the rest for ever.
+    """
+    cache.put(key, perform(*call))
 
 
 def perform_on_cluster(task: bytes, code: tuple[str, ...], expected: str) -> bytes:

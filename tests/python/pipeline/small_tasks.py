@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from crlmrad import InputError, progress
@@ -33,6 +34,20 @@ def die_once(x, mark):
         Path(mark).write_text(str(os.getpid()))
         os.kill(os.getpid(), signal.SIGKILL)
     return x
+
+
+def die_in_a_long_message(size):
+    """Leave this worker to be killed halfway through sending anything that overfills a pipe."""
+    send = Connection._send
+
+    def send_half(connection, message):
+        if len(message) > 65_536:
+            send(connection, message[: len(message) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+        send(connection, message)
+
+    Connection._send = send_half
+    return bytes(size)
 
 
 def hang(mark):

@@ -84,6 +84,10 @@ def test_the_tasks_of_a_crashed_worker_run_again(tmp_path):
     assert (tmp_path / "died").exists()
 
 
+def test_no_result_is_sent_where_half_of_it_would_hang_the_pool(runner):
+    assert runner.map("", tasks.die_in_a_long_message, [(10**6,)], code=()) == [bytes(10**6)]
+
+
 def test_a_task_that_always_crashes_is_named(runner):
     with pytest.raises(WorkerLostError, match="patient B died twice"):
         runner.map("", tasks.die, NUMBERS, code=(), names=["patient A", "patient B", "patient C"])
