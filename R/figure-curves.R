@@ -32,7 +32,8 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
       title = lettered(2, "Precision-recall, with AUPRC"), x = "Recall", y = "Precision"
     )
   panels <- nlevels(scored$panel)
-  plot <- patchwork::wrap_plots(roc, precision, ncol = if (panels == 1) 2 else 1, guides = "collect") &
+  columns <- if (panels == 1) 2 else 1
+  plot <- patchwork::wrap_plots(roc, precision, ncol = columns, guides = "collect") &
     cohort_scales(results)[[1]]
   note <- c(
     sentences(

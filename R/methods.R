@@ -26,7 +26,8 @@ print.crlmrad_results <- function(x, ...) {
   cohorts <- paste0(cohort_heading(x, run$cohorts$name), ", ", counted(run$cohorts$n, "patient"))
   fields <- Filter(nzchar, c(
     Cohorts = paste(cohorts, collapse = "; "), Endpoints = toString(run$endpoints$name),
-    Protocols = toString(protocols_run(x)), `Data frames` = toString(names(Filter(is.data.frame, x)))
+    Protocols = toString(protocols_run(x)),
+    `Data frames` = toString(names(Filter(is.data.frame, x)))
   ))
   writeLines(c(
     paste("crlmrad results:", run$settings$title),

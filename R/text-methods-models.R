@@ -113,7 +113,8 @@ paper_paragraph <- function(report) {
     optimistic**. Median imputation, standardisation, SMOTE [@chawla2002], clipping at the 5% and
     95% quantiles and any pruning were done once, on the whole discovery cohort, so that synthetic
     neighbours of a test patient were among the training rows. Models were tuned on the five folds
-    that are reported, networks were stopped on them, and ensembles scored their own training rows.",
+    that are reported, networks were stopped on them, and ensembles scored their own training
+    rows.",
     "The model selected was the MLP (without MLPs, the model) of highest AUC",
     if (validated) "in the first validation cohort, which is thus no independent test.",
     if (!validated) "over the folds.",

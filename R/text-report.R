@@ -18,7 +18,8 @@ open_report <- function(path) {
 front_matter <- function(report, subtitle = NULL) {
   settings <- report$results$run$settings
   synthetic <- is_synthetic_study(report$results)
-  quoted <- function(text) paste0("\"", plain(text), "\"")
+  # Quarto looks for shortcodes in metadata once more after reading it; a span keeps braces apart.
+  quoted <- function(text) paste0("\"", gsub("(&#12[35];)", "[\\1]{.brace}", plain(text)), "\"")
   subtitle <- sentences(subtitle, if (synthetic) "Synthetic data: no real patient, no finding.")
   lines <- c(
     paste("title:", quoted(settings$title)),

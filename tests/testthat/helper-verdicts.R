@@ -27,6 +27,8 @@ results_with_limits <- function(lower, upper, cohort = "b", reference = "size") 
   ))
 }
 
+verdict <- function(...) endpoint_verdict(results_with_limits(...), "os")
+
 as_read <- function(markdown) {
   codes <- gregexpr("&#[0-9]+;", markdown)
   regmatches(markdown, codes) <- lapply(regmatches(markdown, codes), function(found) {

@@ -32,7 +32,8 @@ test_that("each panel of the risk groups holds its own cohort's patients and tes
   text <- drawn_by(figure_risk_groups(results), "GeomText")
   tests <- in_study_order(results$risk_groups, results)
   at_start <- text[[1]][text[[1]]$x == 0, ]
-  expect_equal(at_start$label[order(at_start$PANEL, -at_start$y)], c(t(tests[c("n_low", "n_high")])))
+  at_risk <- at_start$label[order(at_start$PANEL, -at_start$y)]
+  expect_equal(at_risk, c(t(tests[c("n_low", "n_high")])))
   ratios <- sub("(?s).*HR ([0-9.]+).*", "\\1", text[[3]]$label[order(text[[3]]$PANEL)], perl = TRUE)
   expect_equal(as.numeric(ratios), round(tests$hr, 2))
 })

@@ -1,5 +1,3 @@
-verdict <- function(...) endpoint_verdict(results_with_limits(...), "os")
-
 test_that("only an interval wholly on one side of zero decides", {
   expect_equal(verdict(0.01, 0.2), "radiomics beat lesion size")
   expect_equal(verdict(-0.2, -0.01), "radiomics did worse than lesion size")

@@ -56,8 +56,9 @@ def reading_record(study: Study, discovery: Cohort, endpoint: str) -> dict[str, 
 def study_of(reading: Mapping[str, Any], source: Path) -> Study:
     """A study with one cohort, `NEW`, whose tables are read as the discovery tables were."""
     (endpoint,) = reading["study"]["endpoints"]
-    cohort = dict(reading["cohort"], role="discovery", clinical=source, images=source)
-    cohort["event_values"] = {k: v for k, v in cohort["event_values"].items() if k == endpoint}
+    codes = {k: v for k, v in reading["cohort"]["event_values"].items() if k == endpoint}
+    cohort = reading["cohort"] | {"role": "discovery", "event_values": codes}
+    cohort |= {"clinical": source, "images": source}
     return Study.model_validate(reading["study"] | {"cohorts": {NEW: cohort}})
 
 
@@ -94,6 +95,12 @@ def read_new_clinical(
     if "outcomes" in wanted and set(endpoint.columns) <= set(cells):
         outcomes = read_outcomes(study, settings, cells, numbers, findings).reindex(patients)
         outcomes = outcomes.rename(columns=lambda column: column.removeprefix(f"{name}_"))
+    elif "outcomes" in wanted and set(endpoint.columns) & set(cells):
+        absent = [column for column in endpoint.columns if column not in cells]
+        findings.warn(
+            f"The model was not validated: the table has no column {listed(absent)}.",
+            "To validate it, name the outcome's columns as in the study.",
+        )
     return NewClinical(predictors, size, outcomes, findings.problems)
 
 

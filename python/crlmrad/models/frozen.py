@@ -137,7 +137,8 @@ class FrozenModel:
     def _inputs(
         self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]
     ) -> Mapping[str, pd.DataFrame]:
-        first, *others = sources = self.description.sources
+        sources: list[str] = list(self.description.sources)
+        first, *others = sources
         inputs = {first: tables} if isinstance(tables, pd.DataFrame) else tables
         if set(sources) - set(inputs):
             raise InputError(f"This model needs a table for each of: {', '.join(sources)}.")

@@ -51,7 +51,7 @@ class TunedFamily:
         trains = [self.rows(fold.train) for fold in folds]
         with _unchecked():
             fitted = [self.fit_all(candidates, train, seed) for train in trains]
-        longest = max(self.stages.get(budget, [None]))
+        longest = max(self.stages.get(budget, ()), default=None)
         trials = [
             Trial(candidate, models, len(folds) if candidate.get("n_estimators") == longest else 0)
             for candidate, models in zip(candidates, zip(*fitted, strict=True), strict=True)

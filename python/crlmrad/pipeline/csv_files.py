@@ -46,7 +46,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         float_precision="round_trip",
         low_memory=False,
     )
-    for name in frame.select_dtypes("str"):
+    for name in frame.columns[frame.dtypes == "str"]:
         frame[name] = frame[name].str.replace(_GUARD, "", regex=True)
     return frame.rename(columns=lambda name: _GUARD.sub("", name))
 

@@ -82,8 +82,10 @@ def _explanation(
     (shap,) = run(f"{label}: SHAP", explain, [(findings.models[key], patients, plan.effort.seed)])
     importance = importance_rows(shap, findings.fold_rankings)
     background = inputs.cohorts[0].features.get("background")
-    unstable = unstable_ratios(background) if source == "ratio" and background is not None else {}
-    importance["unstable_ratio"] = [bool(unstable.get(name)) for name in importance["feature"]]
+    importance["unstable_ratio"] = False
+    if source == "ratio" and background is not None:
+        unstable = unstable_ratios(background)
+        importance["unstable_ratio"] = importance["feature"].isin(unstable.index[unstable])
     importance["icc"] = importance["feature"].map((inputs.icc or {}).get(source, {}))
 
     top = top_features(shap)

@@ -127,7 +127,7 @@ def _stop_on_errors(problems: list[Problem]) -> None:
 
 
 def _hashes(study: Study, found: Survey, runner: Runner) -> dict[str, str]:
-    hashes = {}
+    hashes: dict[str, str] = {}
     for name, settings in study.cohorts.items():
         files = {
             "clinical": settings.clinical,

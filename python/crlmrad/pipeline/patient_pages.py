@@ -38,13 +38,13 @@ def write_patient_pages(
     page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
     folder.mkdir()
     rows = []
-    for patient, verdict in risks.iterrows():
+    for patient in risks.index:
         bars, axis = _waterfall(shap.loc[patient], raw.loc[patient], base)
         rows += [(patient, bar.name, bar.value, bar.change, base) for bar in bars]
         html = page.render(
             about=frozen.description,
             patient=patient,
-            verdict=verdict,
+            verdict=risks.loc[patient],
             base=base,
             bars=bars,
             axis=axis,

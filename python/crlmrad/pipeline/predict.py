@@ -47,11 +47,12 @@ def predict(
             raise InputError(f"{path} does not exist. Check the path.")
     study = study_of(frozen.description.reading, table)
     given = {name: one for name, one in {"liver": liver, "lesions": lesions}.items() if one}
-    structures = Structures(**study.cohorts[NEW].structures.model_dump() | given)
+    structures = Structures.model_validate(study.cohorts[NEW].structures.model_dump() | given)
 
     with open_results(out, "predict") as folder, Runner(folder.cache, jobs) as runner:
         with clock.stage("inputs"):
-            patients = read_new_patients(frozen, study, source, structures, runner)
+            # Outcomes that merely lie in a feature table do not ask for a validation report.
+            patients = read_new_patients(frozen, study, source, structures, runner, bool(clinical))
         with clock.stage("prediction"):
             risks = frozen.predict(patients.inputs)
             write_patient_pages(frozen, patients, risks, folder.staging / "explanations")

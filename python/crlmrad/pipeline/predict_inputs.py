@@ -43,7 +43,12 @@ class _Features:
 
 
 def read_new_patients(
-    frozen: FrozenModel, study: Study, source: Path, structures: Structures, runner: Runner
+    frozen: FrozenModel,
+    study: Study,
+    source: Path,
+    structures: Structures,
+    runner: Runner,
+    with_outcomes: bool,
 ) -> NewPatients:
     """Read `source`, and the clinical table of `study`, which may be `source` itself."""
     about, clinical = frozen.description, study.cohorts[NEW].clinical
@@ -55,8 +60,7 @@ def read_new_patients(
     patients = next(iter(features.tables.values())).index
     available, problems, outcomes = dict(features.tables), list(features.problems), None
     if clinical.is_file():
-        # Outcomes that merely lie in a feature table do not ask for a validation report.
-        wanted = [*about.sources, *["outcomes"] * (clinical != source)]
+        wanted = [*about.sources, *["outcomes"] * with_outcomes]
         read = read_new_clinical(study, about.reading["categories"], patients, wanted)
         problems, outcomes = problems + read.problems, read.outcomes
         if read.predictors is not None:
@@ -147,7 +151,7 @@ def _from_table(about: Description, study: Study, path: Path) -> _Features:
     elif about.reading["features"] is not None:
         layout = FeatureTable(file=path, **about.reading["features"])
     else:
-        prefixed = any(name.startswith("lmax_") for name in _cells(path, "patient"))
+        prefixed = _cells(path, "patient").columns.str.startswith("lmax_").any()
         layout = FeatureTable(file=path, **(_EXTRACTED if prefixed else {}))  # type: ignore[arg-type]
     id_column = study.cohorts[NEW].columns.get(study.id, study.id)
     sized = "size" in about.sources and about.reading["size_is_feature"]

@@ -99,9 +99,10 @@ def stability_table(icc: dict[str, pd.Series], min_icc: float | None) -> pd.Data
 def without_unstable(cohort: Cohort, stability: pd.DataFrame) -> Cohort:
     """`cohort` without the features that `stability_table` marks as dropped."""
     features = dict(cohort.features)
-    for name, rows in stability[stability["dropped"]].groupby("feature_set"):
-        if name in features:
-            features[name] = features[name].drop(columns=rows["feature"], errors="ignore")
-            if features[name].columns.empty:
-                raise InputError(f"No {name} feature reaches `stability.min_icc`. Lower it.")
+    dropped = stability[stability["dropped"]]
+    for name in sorted(set(dropped["feature_set"]) & set(features)):
+        unstable = dropped.loc[dropped["feature_set"] == name, "feature"]
+        features[name] = features[name].drop(columns=unstable, errors="ignore")
+        if features[name].columns.empty:
+            raise InputError(f"No {name} feature reaches `stability.min_icc`. Lower it.")
     return replace(cohort, features=features)

@@ -55,7 +55,8 @@ def _start() -> Any:
         # Untrue of R as rpy2 starts it, which is without signal handlers of its own.
         warnings.filterwarnings("ignore", "R is not initialized by the main thread")
         rinterface.initr(interactive=False)
-        return rinterface.evalr(_LOAD)(to_r(str(root() / "R")))
+        load: Any = rinterface.evalr(_LOAD)
+        return load(to_r(str(root() / "R")))
 
 
 @contextmanager

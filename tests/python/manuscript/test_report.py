@@ -116,7 +116,7 @@ def test_other_timings_render_nothing_again(results: Path, runner: Runner, tmp_p
 
 def test_new_patients_with_outcomes_get_a_validation_report(results: Path, tmp_path: Path) -> None:
     table = write_table(tmp_path / "new.csv", seed=2)
-    risks = predict(results / "models/death", table, tmp_path / "out", jobs=1)
+    risks = predict(results / "models/death", table, tmp_path / "out", clinical=table, jobs=1)
     auc = roc_auc_score(pd.read_csv(table)["dead"], risks["risk"])
     text = html_text(tmp_path / "out")
     assert f"in 60 patients with 30 events, its AUC was {auc:.2f}" in text

@@ -7,7 +7,8 @@ for (row in seq_len(nrow(asked))) {
   if (asked$feature_set[row] == "ratio") {
     value <- value / patients[[paste0("liver_", asked$feature[row])]]
   }
-  data <- data.frame(time = patients[[asked$time[row]]], event = patients[[asked$event[row]]], value)
+  time <- patients[[asked$time[row]]]
+  data <- data.frame(time, event = patients[[asked$event[row]]], value)
   cut <- survminer::surv_cutpoint(data[patients$discovery == 1, ], "time", "event", "value")
   asked$cutpoint[row] <- cut$cutpoint$cutpoint
   data$high <- value > cut$cutpoint$cutpoint

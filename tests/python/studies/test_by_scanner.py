@@ -42,7 +42,7 @@ def results(tcia, tmp_path_factory):
 def raw(tcia):
     clinical = pd.read_excel(tcia / "clinical.xlsx").set_index("Patient-ID")
     table = pd.read_csv(tcia / "features.csv", index_col=0)
-    table = table.join(clinical[clinical.columns.difference(table.columns)])
+    table = table.join(clinical[clinical.columns.difference(table.columns)]).copy()
     return table.assign(discovery=table.index.isin((tcia / "lightspeed16.txt").read_text().split()))
 
 

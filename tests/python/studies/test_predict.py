@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from crlmrad import InputError, load_model, predict, run_study
 from crlmrad.models.combat import MIN_PATIENTS
@@ -141,3 +142,12 @@ def test_clinical_plus_radiomics_repeats_its_risks_for_a_single_patient(tmp_path
         )
     with pytest.raises(InputError, match="--clinical"):
         predicted(results, table.drop(columns="site"), tmp_path)
+
+
+def test_outcomes_are_read_from_the_feature_table_only_if_it_is_named(plain, tmp_path):
+    table = hospital("n", 30, 3)
+    predicted(plain, table, tmp_path, report=False)
+    assert not (tmp_path / "out" / "validation").exists()
+    risks = predicted(plain, table, tmp_path, clinical=tmp_path / "new.csv", report=False)
+    auc = read(tmp_path / "out" / "validation", "performance").query("metric == 'auc'")
+    assert auc.estimate.item() == pytest.approx(roc_auc_score(table.dead, risks.risk))

@@ -81,7 +81,7 @@ class Texture:
     def run_lengths(self) -> SizeMatrix:
         """GLRLM: straight runs of one level, in each direction along which the region extends."""
         unlike, nth, _ = self._pairs_and_runs
-        adjacent = unlike.any(axis=(1, 2)) | nth[..., 1:].any(axis=(1, 2))
+        adjacent = unlike.sum(axis=(1, 2)) + nth[..., 1:].sum(axis=(1, 2)) > 0
         extends = [
             near or self.lattice.has_line(d) for near, d in zip(adjacent, DIRECTIONS, strict=True)
         ]

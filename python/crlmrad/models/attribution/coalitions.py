@@ -29,10 +29,10 @@ def permuted(predictor: Predictor, x: Array, reference: Array, rng: np.random.Ge
     """Unbiased values, from adding the features in random orders and in their reverses."""
     width = x.shape[1]
     pairs = max(_EVALUATIONS // (2 * width), 1)
-    return (
-        sum(_there_and_back(predictor, x, reference, np.arange(width), rng) for _ in range(pairs))
-        / pairs
-    )
+    values = np.zeros(x.shape)
+    for _ in range(pairs):
+        values += _there_and_back(predictor, x, reference, np.arange(width), rng)
+    return values / pairs
 
 
 def screen(predictor: Predictor, background: Array, rng: np.random.Generator) -> Array:
