@@ -74,7 +74,8 @@ on_model_grid <- function(rows, results) {
 model_grid <- function() {
   list(
     guide_line(xintercept = 0.5),
-    ggplot2::facet_grid(outcome ~ table, scales = "free_y", space = "free_y")
+    ggplot2::facet_grid(outcome ~ table, scales = "free_y", space = "free_y"),
+    ggplot2::theme(panel.spacing.x = grid::unit(14, "pt"))
   )
 }
 

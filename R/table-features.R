@@ -34,7 +34,9 @@ table_cox <- function(results, protocol = main_protocol(results)) {
 
 top_features <- function(results, protocol, endpoint = results$run$endpoints$name) {
   rows <- rows_where(results$importance, protocol = protocol, endpoint = endpoint, rank = 1:20)
-  if (!is.null(rows)) in_study_order(rows[order(rows$rank), ], results)
+  # A sparse model gives most features nothing, and their order is arbitrary.
+  rows <- rows[rows$mean_abs_shap > 0, ]
+  if (NROW(rows)) in_study_order(rows[order(rows$rank), ], results)
 }
 
 #' @describeIn manuscript_tables The SHAP ranking, with its stability over folds and contours.

@@ -163,7 +163,9 @@ text_methods_statistics <- function(report) {
         paste(
           "SHAP [@lundberg2017] ranked the features of the",
           if (report$protocol == "sound") "radiomic" else "selected",
-          "model by their mean absolute value in discovery."
+          "model by their mean absolute value in discovery. The values are interventional, on the
+          scale of risk, against an aggregate background. They are exact for forests and for up to
+          eight features, and otherwise approximate."
         )
       },
       if (ran("cox")) {

@@ -206,9 +206,15 @@ explanation_paragraph <- function(key, report) {
       see(report, paste0("figure_explanation_", key$endpoint)), "."
     ),
     if (any(!is.na(top$folds_in_top))) {
+      # With fewer than 20 features, being in a fold's top 20 says nothing of the order.
+      claim <- if (nrow(top) < 20) {
+        "Of the %s that it used, %d were also among the 20 leading in most of the %d outer folds%s."
+      } else {
+        "Of its top %s, %d ranked there in most of the %d outer folds%s."
+      }
       sprintf(
-        "Of its top %d features, %d ranked there in most of the %d outer folds%s.", nrow(top),
-        sum(top$folds_in_top > folds / 2), folds, see(report, "table_importance")
+        claim, counted(nrow(top), "feature"), sum(top$folds_in_top > folds / 2), folds,
+        see(report, "table_importance")
       )
     },
     if (any(unstable)) sprintf("Unstable ratios made up %d of the %d.", sum(unstable), nrow(top)),

@@ -65,3 +65,11 @@ test_that("saved tables cannot run in a spreadsheet, and replace only earlier on
   saved <- utils::read.csv(file, header = FALSE, fileEncoding = "UTF-8-BOM")
   expect_equal(saved[[1]], c("'=a", "'=1+1", "' @b", "plain"))
 })
+
+test_that("a feature that the model does not use is not among its leading ones", {
+  results <- example_results()
+  results$importance$mean_abs_shap[results$importance$rank > 2] <- 0
+  expect_equal(table_importance(results)$Rank, c("1", "2"))
+  results$importance$mean_abs_shap <- 0
+  expect_null(table_importance(results))
+})

@@ -28,6 +28,7 @@ ENVIRONMENT = {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     "TF_CPP_MIN_LOG_LEVEL": "3",
+    "TF_ENABLE_ONEDNN_OPTS": "0",
 }
 _GROWTH_BEFORE_RESTART_BYTES = 1_200_000_000
 _one_task_at_a_time = threading.Lock()
