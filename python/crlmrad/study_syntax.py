@@ -93,11 +93,12 @@ for _tag in ("int", "float", "bool", "timestamp"):
     _ScalarsAsText.add_constructor(f"tag:yaml.org,2002:{_tag}", SafeConstructor.construct_scalar)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    parser = YAML(typ="safe", pure=True)
-    parser.Constructor = _ScalarsAsText
+def parse_yaml(path: Path, kind: str, parser: YAML) -> Any:
+    """The content of a file that should be a `kind`, such as "study file"."""
+    # Text pasted from a web page has no-break spaces, which YAML would take for letters.
+    text = read_text(path, MAX_STUDY_MB).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        content = parser.load(read_text(path, MAX_STUDY_MB))
+        return parser.load(text)
     except MarkedYAMLError as error:
         if isinstance(error, DuplicateKeyError):
             cause = f"{error.problem.split(' with value')[0]}. Keep only one of them."
@@ -106,9 +107,16 @@ def read_yaml(path: Path) -> dict[str, Any]:
                 f"{error.problem}. Indent with spaces, and put single quotes around text that "
                 "holds ': ' or a backslash, or starts with '*'."
             )
-        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {cause}") from error
-    except (YAMLError, RecursionError, TypeError) as error:
-        raise InputError(f"{path} is not a study file in YAML: {error}") from error
+        line = error.problem_mark.line + 1
+        raise InputError(f"{path}, line {line}: {cause} As it is, it is not a {kind}.") from error
+    except (YAMLError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a {kind} in YAML: {error}") from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    parser = YAML(typ="safe", pure=True)
+    parser.Constructor = _ScalarsAsText
+    content = parse_yaml(path, "study file", parser)
     if not isinstance(content, dict):
         raise InputError(
             f"{path} is not a study file: it needs `endpoints:` and `cohorts:`. "

@@ -115,6 +115,11 @@ class Parameters(_Section):
     def _nothing_is_skipped(self) -> Self:
         if "LoG" in self.imageType and not self.settings_for("LoG").sigma:
             raise ValueError("LoG needs its widths in mm, such as `LoG: {sigma: [1.0, 3.0]}`")
+        if self.setting.resampledPixelSpacing and self.setting.interpolator is None:
+            raise ValueError(
+                "an empty `interpolator` switches resampling off: name one, such as sitkBSpline, "
+                "or remove `resampledPixelSpacing`"
+            )
         if "shape2D" in self.featureClass and not self.setting.force2D:
             raise ValueError("shape2D needs `force2D: true`")
         for kind, names in self.featureClass.items():

@@ -1,24 +1,25 @@
 """Extraction settings: `hounsfield`, `paper`, or any PyRadiomics parameter file."""
 
 import ast
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from crlmrad.errors import InputError
 from crlmrad.features.names import FAST_FEATURES
 from crlmrad.features.parameters import ImageSettings, Parameters, Settings
-from crlmrad.study_syntax import suggestion
-from crlmrad.text_files import read_text
+from crlmrad.study_syntax import parse_yaml, suggestion
 
 Engine = Literal["fast", "pyradiomics"]
 
 AIR_HU = -1024.0
 _PAPER_FILE = Path(__file__).with_name("paper.yaml")
+_UNION_MEMBER = re.compile(r"int|float|constrained-.*|.*\]")
 _FAST_IMAGE_TYPES = ("Original", "LoG", "Wavelet")
 _FAST_IMAGE_SETTINGS = ("binWidth", "binCount", "voxelArrayShift", "gldm_a", "sigma", "wavelet")
 # These find and place the mask, which is done before either engine runs.
@@ -129,26 +130,34 @@ def _read(path: Path) -> Any:
             f"The extraction must be hounsfield, paper or a PyRadiomics parameter file, and {path} "
             "does not exist."
         )
-    try:
-        return YAML(typ="safe").load(read_text(path, max_mb=1))
-    except YAMLError as error:
-        raise InputError(f"{path} is not a PyRadiomics parameter file: {error}") from error
+    return parse_yaml(path, "PyRadiomics parameter file", YAML(typ="safe", pure=True))
 
 
 def _validate(sections: object, source: str) -> Parameters:
     try:
         return Parameters.model_validate(sections)
     except ValidationError as error:
-        faults = "\n- ".join(_describe(fault) for fault in error.errors())
+        # A value that fits no member of a union has a fault for each; the first says enough.
+        by_place = {_place(fault): fault for fault in reversed(error.errors())}
+        faults = "\n- ".join(map(_describe, reversed(by_place.values())))
         raise InputError(
             f"{source}: the extraction settings cannot be used:\n- {faults}"
         ) from error
 
 
+def _place(fault: Mapping[str, Any]) -> str:
+    return ".".join(str(part) for part in fault["loc"] if not _UNION_MEMBER.fullmatch(str(part)))
+
+
 def _describe(fault: Mapping[str, Any]) -> str:
-    place = ".".join(map(str, fault["loc"]))
+    place = _place(fault)
+    if fault["type"] in ("model_type", "dict_type"):
+        return f"{place}: expected `key: value` pairs".removeprefix(": ")
     if fault["type"] != "extra_forbidden":
-        return f"{place}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+        cause = fault["msg"].removeprefix("Value error, ")
+        if isinstance(fault["input"], str) and fault["type"] != "value_error":
+            cause += f", not {fault['input'][:80]!r}"
+        return f"{place}: {cause}".removeprefix(": ")
     key = str(fault["loc"][-1])
     if key in Settings.model_fields:
         return f"{place} has no effect there: move it under `setting`"

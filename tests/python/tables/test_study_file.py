@@ -130,3 +130,7 @@ def test_the_manual_names_every_key_and_its_example_loads(tmp_path):
     assert {key for key in keys if f"`{key}`" not in manual} == set()
     example = re.search(r"(?s)```yaml\n(.*?)```", manual)[1]
     assert len(load(tmp_path, example).cohorts) == 2
+
+
+def test_text_pasted_from_a_web_page(tmp_path):
+    assert load(tmp_path, SHORTEST.replace(" ", "\N{NO-BREAK SPACE}")) == load(tmp_path, SHORTEST)
