@@ -23,6 +23,7 @@ from crlmrad.imaging.structures import (
 )
 from crlmrad.imaging.volume_files import MaskFile
 from crlmrad.tables import read_table
+from crlmrad.text_files import folded
 
 COLUMNS = ["patient", "image", "liver", "lesions"]
 Row = dict[Hashable, str]
@@ -55,9 +56,13 @@ def listed_outlines(table: Path) -> Iterator[tuple[str, Outlines]]:
 
 def _read_rows(table: Path) -> pd.DataFrame:
     rows = read_table(table, COLUMNS, optional_columns=["vessels"])
-    if rows.empty or (rows["patient"] == "").any():
-        raise InputError(f"{table.name}: It needs a row for each scan, each with a patient id.")
-    return rows
+    if rows.empty or (blank := rows.index[rows["patient"] == ""]).size:
+        place = table.name if rows.empty else f"{table.name}, row {blank[0]}"
+        raise InputError(f"{place}: It needs a row for each scan, each with a patient id.")
+    # Windows separators are accepted, and ids that differ only in letter case are one.
+    paths = {c: rows[c].str.replace("\\", "/") for c in [*COLUMNS[1:], "vessels"] if c in rows}
+    ids = rows["patient"].groupby(rows["patient"].map(folded)).transform("first")
+    return rows.assign(patient=ids, **paths)
 
 
 def _repeats(rows: pd.DataFrame, table: Path) -> list[Problem]:

@@ -192,3 +192,20 @@ def test_nifti_headers_that_are_refused(tmp_path, offset, patch, cause):
         file.seek(offset)
         file.write(patch)
     assert cause in ph.refusal_of(table)
+
+
+def test_a_table_typed_on_windows(tmp_path):
+    (tmp_path / "scans").mkdir()
+    table_with(tmp_path / "scans", lambda mask: mask, ".nrrd")
+    row = r"P1;scans\ct.nrrd;scans\Liver.nrrd;.\scans\Tumor_*"
+    (tmp_path / "list.csv").write_text(f"Patient;Image;Liver;Lesions\n{row}\n")
+    ph.assert_regions(ph.regions_of(tmp_path / "list.csv"), TRUTH)
+
+
+def test_ids_of_a_table_are_given_and_distinct_in_any_letter_case(tmp_path):
+    table = tmp_path / "list.csv"
+    table.write_text("patient,image,liver,lesions\nP1,a,b,c\np1,d,e,f\n")
+    assert "repeated in 2 rows" in str(find_cases(table, Structures())[1])
+    table.write_text("patient,image,liver,lesions\nP1,a,b,c\n,d,e,f\n")
+    with pytest.raises(InputError, match=r"row 3: .* patient id"):
+        find_cases(table, Structures())
