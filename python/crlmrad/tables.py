@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
@@ -70,6 +70,19 @@ def find_table(
     Of a workbook's sheets, the first that holds most of the `wanted` columns is read.
     """
     wanted = list(dict.fromkeys([id_column, *wanted] if id_column else wanted))
+    sheets, header, body = _find_header(path, wanted, sheet)
+    return Table(_frame(path, header, body, wanted, id_column), sheets[0], tuple(sheets[1:]))
+
+
+def read_header(path: Path, wanted: Sequence[str], *, sheet: str | None = None) -> list[str]:
+    """The header that `find_table` would use, as written, without the cost of the rows."""
+    return _find_header(path, wanted, sheet)[1]
+
+
+def _find_header(
+    path: Path, wanted: Sequence[str], sheet: str | None
+) -> tuple[list[str], list[str], Rows]:
+    """The sheets that hold most of `wanted`, and the header and rows of the first."""
     keys = {name_key(name) for name in wanted}
     candidates = []
     for name, rows in read_sheets(path, sheet):
@@ -81,8 +94,7 @@ def find_table(
         raise InputError(f"{path.name} is empty. Export the table again.")
     most = max(matches for matches, *_ in candidates)
     (_, name, header, body), *rivals = (found for found in candidates if found[0] == most)
-    table = Table(_frame(path, header, body, wanted, id_column), name)
-    return replace(table, rival_sheets=tuple(rival[1] for rival in rivals)) if most else table
+    return [name, *(rival[1] for rival in rivals if most)], header, body
 
 
 def _header_position(rows: list[list[str]], keys: set[str]) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from crlmrad.cohorts.numbers import NumberFormat, report_codes, report_unread, u
 from crlmrad.errors import InputError, Problem
 from crlmrad.features.ratio import ratio
 from crlmrad.study import FeatureTable
-from crlmrad.tables import ID_LIKE, name_key, read_table
+from crlmrad.tables import ID_LIKE, name_key, read_header, read_table
 
 _BOOKKEEPING = re.compile(r"diagnostics|generalinfo|^(image|mask|label|labelchannel|reader|index)$")
 _SETTINGS = re.compile(r"diagnosticsconfigurationsettings$")
@@ -60,7 +60,11 @@ def read_feature_table(
 
 def recorded_settings(settings: FeatureTable, id: str) -> list[str]:
     """The distinct extraction settings that PyRadiomics recorded in the table, as it wrote them."""
-    cells = _read(settings, settings.id or id)
+    id = settings.id or id
+    header = read_header(settings.file, [id, settings.region_column or id], sheet=settings.sheet)
+    if not any(_SETTINGS.search(name_key(name)) for name in header):
+        return []
+    cells = _read(settings, id)
     columns = [column for column in cells.columns if _SETTINGS.search(name_key(column))]
     return sorted({cell for column in columns for cell in cells[column] if cell})
 

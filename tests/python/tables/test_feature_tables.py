@@ -38,6 +38,8 @@ def test_recorded_settings(tmp_path):
     save(tmp_path, {"features.csv": batch_output()})
     found = recorded_settings(FeatureTable(file=tmp_path / "features.csv"), "patient")
     assert found == ["{'binWidth': 25, 'label': 1}"]
+    save(tmp_path, {"features.csv": features()})
+    assert recorded_settings(FeatureTable(file=tmp_path / "features.csv"), "patient") == []
 
 
 def test_names_mangled_by_r_and_in_another_order(tmp_path):
