@@ -12,6 +12,7 @@ from crlmrad.cohorts.numbers import is_gap
 from crlmrad.study_sections import DateOrder
 
 _YEAR_LAST = re.compile(r"(\d{1,2})[./ -]+(\d{1,2})[./ -]+(\d{4}|\d{2})(?:[ T].*)?")
+_CONVERTED = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?|\d{5}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -20,6 +21,7 @@ def read_dates(
 ) -> pd.DataFrame:
     """All of a table's date columns, NaT for gaps. They are taken to share one order."""
     order = order or _evident_order(cells, findings)
+    _check_half_converted(cells, findings)
     dates = {}
     for name, column in cells.items():
         given = column[~is_gap(column, missing)]
@@ -56,6 +58,27 @@ def _evident_order(cells: pd.DataFrame, findings: Findings) -> DateOrder | None:
             "Add `date_order: day_first` or `date_order: month_first` to the cohort.",
         )
     return None
+
+
+def _check_half_converted(cells: pd.DataFrame, findings: Findings) -> None:
+    """A spreadsheet set to the other order makes 3 April 4 March, and leaves 25/04/2016 as text."""
+    given = set(cells.to_numpy().ravel())
+    typed = [found for cell in given if (found := _YEAR_LAST.fullmatch(cell))]
+    if not typed or any(max(int(found[1]), int(found[2])) <= 12 for found in typed):
+        return
+    converted = {
+        cell: date
+        for cell in given
+        if _CONVERTED.fullmatch(cell) and (date := parse_date(cell, "day_first"))
+    }
+    doubtful = sorted(cell for cell, date in converted.items() if date.day != date.month)
+    if doubtful and all(date.day <= 12 for date in converted.values()):
+        findings.error(
+            f"In {listed(map(repr, cells.columns))}, dates with a day over 12 are text "
+            f"({min(found[0] for found in typed)!r}) and the others are not ({doubtful[0]!r}): "
+            "a spreadsheet has probably swapped their day and month.",
+            "Check them against the source, and write all dates as YYYY-MM-DD.",
+        )
 
 
 def parse_date(cell: str, order: DateOrder) -> datetime | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -10,8 +11,11 @@ import pandas as pd
 from crlmrad.cohorts.findings import Findings, listed
 from crlmrad.errors import InputError
 from crlmrad.table_files import read_sheets
-from crlmrad.tables import MAX_ROWS, name_key
+from crlmrad.tables import HEADER_WITHIN_ROWS, MAX_ROWS, name_key, read_table
 from crlmrad.text_files import folded
+
+_ID_HEADINGS = ("patient", "patient id", "id")
+_SUMMARY = r"(?i)((grand |sub)?totals?|totale|sum|mean|average|median):?"
 
 
 def clean_id(text: str) -> str:
@@ -62,7 +66,9 @@ def by_patient(cells: pd.DataFrame, id_column: str, findings: Findings) -> pd.Da
             f"Rows with no patient id were skipped: {listed(ids.index[blank])}.",
             "Fill in the id if they are patients.",
         )
-    keys = ids[~blank].map(id_key)
+    if (summary := ids.str.fullmatch(_SUMMARY)).any():
+        findings.warn(f"Rows that sum up the table were skipped: {listed(ids[summary])}.")
+    keys = ids[~blank & ~summary].map(id_key)
     for _, same in keys[keys.duplicated(keep=False)].groupby(keys, sort=False):
         findings.error(
             f"This id is repeated, in rows {listed(same.index)}.",
@@ -74,17 +80,24 @@ def by_patient(cells: pd.DataFrame, id_column: str, findings: Findings) -> pd.Da
     return kept.set_axis(pd.Index(ids[rows], name="patient"))
 
 
-def read_id_list(path: Path, id_column: str) -> list[str]:
-    """Ids, one a line or all on one. Lines that start with `#` and a heading are skipped."""
-    ids: list[str] = []
-    for _, row in next(read_sheets(path))[1]:
-        cells = [clean_id(cell) for cell in row if cell]
-        if cells and not cells[0].startswith("#"):
-            ids += cells
-        if len(ids) > MAX_ROWS:
-            raise InputError(f"{path.name} lists over {MAX_ROWS:,} ids. Is it the right file?")
-    if ids and name_key(ids[0]) in {name_key(id_column), "id", "patient", "patientid"}:
-        del ids[0]
-    if not ids:
+def read_id_list(path: Path, *id_columns: str) -> list[str]:
+    """Ids, one a line or all on one, or a table's column of ids. `#` starts a line of comment."""
+    lines = ([cell for cell in row if cell] for _, row in next(read_sheets(path))[1])
+    rows = list(islice((row for row in lines if row and row[0][0] != "#"), MAX_ROWS + 1))
+    if max(len(rows), *map(len, rows), 0) > MAX_ROWS:
+        raise InputError(f"{path.name} lists over {MAX_ROWS:,} ids. Is it the right file?")
+    top = {name_key(cell) for row in rows[:HEADER_WITHIN_ROWS] for cell in row}
+    heading = next((h for h in (*id_columns, *_ID_HEADINGS) if name_key(h) in top), None)
+    if heading and len(rows) > 1:
+        cells = list(read_table(path, id_column=heading)[heading])
+    elif len(rows) > 1 and any(len(row) > 1 for row in rows):
+        # Row numbers or a scanner's number would pass for the ids of other patients.
+        raise InputError(
+            f"{path.name} has more than one column. "
+            f"Write one id a line, or head the column of ids {id_columns[0]!r}."
+        )
+    else:
+        cells = [cell for row in rows for cell in row if name_key(cell) != name_key(heading or "")]
+    if not (ids := [clean_id(cell) for cell in cells if cell and cell[0] != "#"]):
         raise InputError(f"{path.name} lists no patient. Write one id a line.")
     return ids

@@ -20,7 +20,7 @@ def apply_rules(
     first = "In the clinical table"
     everyone = patients
     if settings.patients:
-        ids = read_id_list(settings.patients, study.id)
+        ids = read_id_list(settings.patients, settings.columns.get(study.id, study.id), study.id)
         pairs = match_ids(ids, patients)
         if unmatched := [patient for patient in dict.fromkeys(ids) if patient not in pairs]:
             findings.about(settings.patients.name).error(

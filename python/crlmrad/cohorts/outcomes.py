@@ -75,14 +75,23 @@ def _events_from_dates(
 ) -> pd.Series:
     """Without a column of events, having the event's date is having the event."""
     dated, text = dates[endpoint.event_date].notna(), cells[endpoint.event_date]
-    if (doubtful := ~dated & text.str.contains(r"known|missing|\?", case=False)).any():
+    if (
+        doubtful := ~dated & text.str.contains(r"known|missing|\?|^-?9+(?:[.,]0+)?$", case=False)
+    ).any():
         findings.error(
             f"Column {text.name!r} holds {quoted(text[doubtful])}, which could mean no {name}, "
             "or one on an unknown day.",
             "Leave the cell blank if there was none, or name a column of events as `event`.",
             text.index[doubtful],
         )
-    return dated.astype(float).where(dated | dates[endpoint.last_contact_date].notna())
+    known = dated | dates[endpoint.last_contact_date].notna()
+    if (blank := ~known & (cells[endpoint.last_contact_date] == "")).any():
+        findings.warn(
+            f"Column {endpoint.last_contact_date!r} is blank, so {name} is unknown.",
+            "Fill in the date of last contact.",
+            text.index[blank],
+        )
+    return dated.astype(float).where(known)
 
 
 def _months_between_dates(

@@ -2,13 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crlmrad.cohorts.ids import match_ids
+from crlmrad.cohorts.ids import match_ids, read_id_list
 from tables.hospital import (
     IDS,
+    PREFIXED,
     N,
     accepted,
+    assert_clean,
     clinical,
     cohort,
+    errors,
     features,
     read,
     refused,
@@ -91,3 +94,42 @@ def test_a_list_of_patients(tmp_path, content):
 def test_a_wrong_list_is_refused(tmp_path, content, message):
     cohorts = {"a": cohort(patients="ids.txt")}
     assert message in refused(tmp_path, {"ids.txt": content}, cohorts=cohorts)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "patient,scanner\n5,1\n7,2\n",
+        '"","Patient"\n"1",5\n"2",7\n',
+        "First scanner\n\nID\n5\n7\n",
+        "sep=;\nnote;Patient-ID\nseen;5\n;7\n",
+        "patient,5,7",
+        "# chosen\npatient\n5\n# later\n7\n",
+    ],
+    ids=["another column", "R's row numbers", "title", "second column", "one line", "comments"],
+)
+def test_only_the_column_of_ids_is_the_list(tmp_path, content):
+    (tmp_path / "ids.csv").write_text(content, encoding="utf-8")
+    assert read_id_list(tmp_path / "ids.csv", "patient") == ["5", "7"]
+
+
+def test_a_list_with_unnamed_columns_is_refused(tmp_path):
+    files, cohorts = {"ids.txt": "5,1\n7,2\n"}, {"a": cohort(patients="ids.txt")}
+    assert "more than one column" in refused(tmp_path, files, cohorts=cohorts)
+
+
+def test_a_row_of_totals_is_no_patient(tmp_path):
+    files = {"clinical.csv": clinical().to_csv(index=False) + "Total,12,720,8,870,46,\n"}
+    cohorts, problems = read(tmp_path, files)
+    assert not errors(problems)
+    assert_clean(cohorts[0])
+    assert cohorts[0].flow["n"][0] == len(IDS)
+    assert any("skipped: Total" in str(problem) for problem in problems)
+
+
+def test_a_list_may_head_its_ids_as_the_cohort_does(tmp_path):
+    table = clinical().rename(columns={"patient": "case"})
+    files = {"clinical.csv": table, "ids.csv": table[["case"]][:22].to_csv(index_label="ID")}
+    source = PREFIXED | {"id": "patient"}
+    settings = cohort(patients="ids.csv", columns={"patient": "case"}, features=source)
+    assert list(accepted(tmp_path, files, cohorts={"a": settings}).table.index) == IDS[:22]

@@ -154,3 +154,26 @@ def test_one_hospital_may_have_dates_where_another_has_times(tmp_path):
     )
     assert_dated(found)
     assert set(found.table["recurrence_outcome"]) == {0}  # The study's horizon holds there too.
+
+
+@pytest.mark.parametrize("swapped", ["2016-03-04", "42433"])
+def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path, swapped):
+    files = {"clinical.csv": with_cell(dated("%d/%m/%Y"), 1, "relapse", swapped)}
+    message = refused(tmp_path, files, endpoints={"recurrence": DATED})
+    assert "swapped their day and month" in message
+
+
+def test_two_spellings_of_dates_may_mix(tmp_path):
+    files = {"clinical.csv": with_cell(dated("%d/%m/%Y"), 1, "relapse", "2016-01-20")}
+    assert_dated(accepted(tmp_path, files, endpoints={"recurrence": DATED}))
+
+
+def test_a_code_for_an_unknown_date_is_not_taken_for_no_event(tmp_path):
+    files = {"clinical.csv": with_cell(dated(), 1, "relapse", "-999")}
+    message = refused(tmp_path, files, endpoints={"recurrence": DATED}, missing=[-999])
+    assert "on an unknown day" in message
+
+
+def test_a_blank_last_contact_is_named(tmp_path):
+    files = {"clinical.csv": dated().assign(seen="")}
+    assert "'seen' is blank" in str(read(tmp_path, files, endpoints={"recurrence": DATED})[1])
