@@ -147,23 +147,49 @@ def _columns(
     """Row numbers and columns. Rows are packed as they come: Python strings take 4x the memory."""
     numbers: list[int] = []
     packed = []
-    for number, row in body:
+    keys = [name_key(name) for name in header]
+    named = set(keys) - {""}
+    for number, row in _whole_rows(path, header, body, width):
         if width > MAX_COLUMNS or len(numbers) >= min(MAX_ROWS, MAX_CELLS // width):
             raise InputError(
                 f"{path.name} is over the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or "
                 f"{MAX_CELLS:,} cells. Remove what the study does not use."
             )
+        if named.intersection(map(name_key, row[:2])):  # Joined exports repeat their header.
+            theirs = [name_key(cell) for cell in row]
+            if theirs == keys:
+                continue
+            if next(filter(None, keys)) in theirs and len(named & set(theirs)) > len(named) / 2:
+                raise InputError(
+                    f"{path.name}, row {number}: a second header, with other columns or another "
+                    "order. Join the exports by their columns' names, under one header."
+                )
+        numbers.append(number)
+        packed.append(pa.array(row[:width] + [""] * (width - len(row)), pa.large_string()))
+    cells = pa.concat_arrays(packed or [pa.array([], pa.large_string())])
+    packed.clear()
+    return numbers, [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
+
+
+def _whole_rows(path: Path, header: list[str], body: Rows, width: int) -> Rows:
+    """Some programs leave out blank last cells, but one short row among whole ones is damaged."""
+    needed = width - next(at for at, name in enumerate(reversed(header)) if name)
+    short, whole = [], 0
+    for number, row in body:
         if any(row[width:]):
             raise InputError(
                 f"{path.name}, row {number}: {len(row)} cells under a header of {width}. "
                 "Put quotes around any value that holds the separator, such as a decimal comma."
             )
-        if row != header:  # Joined exports repeat their header.
-            numbers.append(number)
-            packed.append(pa.array(row[:width] + [""] * (width - len(row)), pa.large_string()))
-    cells = pa.concat_arrays(packed or [pa.array([], pa.large_string())])
-    packed.clear()
-    return numbers, [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
+        if 1 < len(row) < needed and row != header:
+            short.append((number, len(row)))
+        whole += len(row) >= needed
+        yield number, row
+    if len(short) == 1 and whole > 2:
+        raise InputError(
+            f"{path.name}, row {short[0][0]}: {short[0][1]} cells, where other rows have {needed}. "
+            "If the file was cut short, copy it again. Otherwise fill up the row, or remove it."
+        )
 
 
 def _unnamed_id_position(

@@ -1,6 +1,7 @@
 """Users' text files, whichever program saved them."""
 
 import math
+import re
 import unicodedata
 from pathlib import Path
 
@@ -8,10 +9,12 @@ import charset_normalizer
 
 from crlmrad.errors import InputError
 
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+
 
 def folded(text: str) -> str:
-    """`text` for comparing: without letter case, extra space, or two ways to write an accent."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """`text` for comparing: without case, extra space, invisible marks or two forms of accent."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
 
 
 def check_file(path: Path, max_mb: int) -> None:

@@ -57,6 +57,8 @@ FORMS = {
     "ids in an unnamed column": lambda t: text(t.rename(columns={"patient": ""})),
     "R's row names": lambda t: t.set_index("patient").to_csv(index_label=False),
     "two exports joined": lambda t: text(t[:10]) + text(t[10:]),
+    "joined with their byte order marks": lambda t: f"\ufeff{text(t[:10])}\ufeff{text(t[10:])}",
+    "blank last cells left out": lambda t: text(t).replace("\n", ",notes\n", 2),
 }
 
 
@@ -112,8 +114,11 @@ def test_forms_in_any_combination(
         (text(clinical().rename(columns={"months": "month"})), "Did you mean 'month'"),
         (clinical().rename(columns={"patient": "case id"}).to_csv(), "no column 'patient'"),
         (workbook({"Data": clinical()}), "clinical.csv is not"),
+        (text(clinical())[:-11], "row 25: 5 cells, where other rows have 7"),
+        (text(clinical()).replace(",3.75,", ","), "row 3: 6 cells, where other rows have 7"),
+        (text(clinical()[:9]) + text(clinical().iloc[9:, ::-1]), "row 11: a second header"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_damaged_table_is_refused_with_its_cause(tmp_path, content, message):
     assert message in refused(tmp_path, {"clinical.csv": content})
@@ -154,3 +159,14 @@ def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
         packed.writestr("xl/worksheets/sheet1.xml", " " * 3_000_000)
     with pytest.raises(InputError, match="unpacks to 3 MB"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_invisible_marks_in_pasted_ids(tmp_path):
+    table = clinical(patient=clinical()["patient"] + "\N{ZERO WIDTH SPACE}")
+    assert_clean(accepted(tmp_path, {"clinical.csv": table}))
+
+
+def test_features_joined_in_another_order_are_refused(tmp_path):
+    second = features().iloc[9:, [0, 2, 1, *range(3, 11)]]
+    files = {"features.csv": text(features()[:9]) + text(second)}
+    assert "row 11: a second header" in refused(tmp_path, files)
