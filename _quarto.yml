@@ -20,6 +20,7 @@ format:
     # The other choices fetch a script from the web.
     html-math-method: mathml
     css: report/style.css
+    section-divs: true
     toc: true
     toc-depth: 2
     format-links: false

@@ -9,21 +9,19 @@ hits_in_main_figure <- 3
 plot_hits <- function(results, hits, first_letter) {
   panels <- lapply(seq_len(nrow(hits)), function(i) {
     hit <- hits[i, ]
-    # The protocols differ in whom they leave out; each tests the patients that it scored.
-    scored <- rows_where(
-      results$predictions, protocol = hit$protocol, endpoint = hit$endpoint, cohort = hit$cohort
-    )
-    values <- rows_where(
-      results$features[[hit$feature_set]], cohort = hit$cohort, patient = scored$patient
-    )
     outcomes <- rows_where(results$cohort, cohort = hit$cohort)
-    outcomes <- outcomes[match(values$patient, outcomes$patient), ]
+    if (hit$protocol == "paper" && any(outcomes$short_follow_up)) {
+      outcomes <- outcomes[!outcomes$short_follow_up, ]
+    }
+    features <- rows_where(results$features[[hit$feature_set]], cohort = hit$cohort)
+    values <- features[[hit$feature]][match(outcomes$patient, features$patient)]
     patients <- follow_up_columns(
       outcomes, paste0(hit$endpoint, "_time"), paste0(hit$endpoint, "_event")
     )
-    patients$group <- split_at(values[[hit$feature]], hit$cutpoint)
+    patients$group <- split_at(values, hit$cutpoint)
     title <- wrap_text(paste(flag_unstable(results, hit), paste("in", hit$cohort), sep = "\n"), 33)
-    survival_panel(patients, hit, lettered(first_letter + i - 1, title), hit$cutpoint)
+    title <- lettered(first_letter + i - 1, title)
+    survival_panel(patients, hit, title, cutpoint_text(hit, results))
   })
   plot_survival_panels(panels, columns = 3)
 }
@@ -35,7 +33,7 @@ in_sample_note <- function(cox) {
   if (any(cox$in_sample)) {
     paste(
       "The cuts were sought in these same patients: hazard ratios are exaggerated, and p is",
-      "corrected for that search."
+      "corrected for that search, but not for the choice of features."
     )
   }
 }

@@ -18,21 +18,23 @@ plot_kaplan_meier <- function(data, feature, cutpoint, time = "time", event = "e
   check_number(cutpoint, "cutpoint", above = -Inf)
   if (length(feature) != 1) stop_input("`feature` must be the name of one column.")
   patients <- follow_up_columns(data, time, event)
-  patients$group <- split_at(numeric_columns(data, feature)[[1]], cutpoint)
+  values <- numeric_columns(data, feature)[[1]]
+  patients$group <- split_at(values, cutpoint)
   test <- compare_risk_groups(patients$time, patients$event, patients$group)
   test$p_logrank <- p %||% test$p_logrank
-  panel <- survival_panel(patients, test, wrap_text(feature, 60), cutpoint)
+  panel <- survival_panel(patients, test, wrap_text(feature, 60), print_cutpoint(cutpoint, values))
   plot_survival_panels(list(panel), columns = 1, time_label)
 }
 
-# `patients` has `time`, `event` and `group`; `test` is a row as from compare_risk_groups().
+# `patients` has `time`, `event` and `group`; `test` is a row as from compare_risk_groups(); and
+# `cutpoint` is text.
 survival_panel <- function(patients, test, title, cutpoint = NULL) {
   patients <- stats::na.omit(patients[c("time", "event", "group")])
   if (nrow(patients) == 0) stop_input("No patient has a time, an event status and a value.")
   patients$group <- factor(patients$group, c("low", "high"), c("Low", "High"))
   p <- sub("^<", "< ", sub("^([01])", "= \\1", print_p(test$p_logrank)))
   list(patients = patients, title = title, summary = paste0(
-    if (!is.null(cutpoint)) paste0("High: above ", print_significant(cutpoint), "\n"),
+    if (!is.null(cutpoint)) paste0("High: above ", cutpoint, "\n"),
     "n = ", print_count(nrow(patients)), ", ", counted(sum(patients$event), "event"),
     "\nHR ", print_hazard_ratio(test$hr, test$lower, test$upper),
     "\nLog-rank p ", if (is.na(test$p_logrank)) "not estimable" else p

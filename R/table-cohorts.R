@@ -8,7 +8,7 @@ table_cohorts <- function(results) {
   cohort <- factor(patients$cohort, results$run$cohorts$name)
   endpoints <- results$run$endpoints$name
   outcomes <- outer(endpoints, c("_event", "_time", "_outcome"), paste0)
-  variables <- setdiff(names(patients), c("cohort", "patient", "role", outcomes))
+  variables <- setdiff(names(patients), c("cohort", "patient", "role", "short_follow_up", outcomes))
   rows <- rbind(
     summary_row("Patients", "n", print_count(table(cohort))),
     stack_rows(endpoints, describe_endpoint, results, cohort),

@@ -10,7 +10,8 @@ table_cox <- function(results, protocol = main_protocol(results)) {
       endpoint_title(results, rows$endpoint), ": ", feature_set_label(rows$feature_set),
       " features in ", cohort_heading(results, rows$cohort)
     ),
-    Feature = flag_unstable(results, rows), Cutpoint = print_significant(rows$cutpoint),
+    Feature = flag_unstable(results, rows),
+    Cutpoint = vapply(each_row(rows), cutpoint_text, character(1), results),
     `High / low` = paste(print_count(rows$n_high), "/", print_count(rows$n_low)),
     `HR, high against low` = print_hazard_ratio(rows$hr, rows$lower, rows$upper),
     p = print_p(rows$p), `Adj. p` = print_p(rows$p_adjusted),
@@ -30,6 +31,10 @@ table_cox <- function(results, protocol = main_protocol(results)) {
     unstable_note(frame$Feature)
   )
   finish_table(frame, results, protocol, note)
+}
+
+cutpoint_text <- function(cox, results) {
+  print_cutpoint(cox$cutpoint, results$features[[cox$feature_set]][[cox$feature]])
 }
 
 top_features <- function(results, protocol, endpoint = results$run$endpoints$name) {

@@ -5,7 +5,6 @@ text_methods_patients <- function(report) {
   settings <- results$run$settings
   validation <- cohorts_in_role(results, "validation")
   if (length(validation)) validation <- cohort_words(results, validation)
-  follow_up <- unlist(lapply(settings$cohorts, `[[`, "min_follow_up"))
   sentences(
     if (is_synthetic_study(results)) "**All patients, images and outcomes are synthetic.**",
     plain(sentences(
@@ -14,19 +13,29 @@ text_methods_patients <- function(report) {
         if (length(validation)) paste(" and tested in", in_words(validation)), "."
       ),
       vapply(each_row(results$run$endpoints), endpoint_definition, "", results),
-      if (length(follow_up)) {
-        sprintf(
-          "In %s, patients censored before %s months were left out%s.",
-          cohort_words(results, names(follow_up)), follow_up,
-          if (report$protocol == "sound") " of the binary task" else ""
-        )
-      },
+      follow_up_sentences(results, report$protocol),
       if (length(settings$clinical_predictors)) {
         paste0("The clinical predictors were ", in_words(settings$clinical_predictors), ".")
       }
     )),
     paste0("The workflow is drawn with this study's counts", see(report, "figure_workflow"), ".")
   )
+}
+
+follow_up_sentences <- function(results, protocol) {
+  months <- unlist(lapply(results$run$settings$cohorts, `[[`, "min_follow_up"))
+  vapply(names(months), function(name) {
+    who <- if (protocol == "sound") {
+      sprintf("patients censored before %s months were left out of the binary task", months[[name]])
+    } else {
+      short <- sum(rows_where(results$cohort, cohort = name)$short_follow_up)
+      sprintf(
+        "all patients followed for under %s months were left out, early deaths included (n = %d)",
+        months[[name]], short
+      )
+    }
+    sprintf("In %s, %s.", cohort_words(results, name), who)
+  }, character(1))
 }
 
 endpoint_definition <- function(endpoint, results) {

@@ -31,7 +31,7 @@ text_methods_models <- function(report) {
         "Pruning kept features so that every pair had an absolute Spearman correlation under 0.5."
       },
       if (length(timed)) {
-        paste("Of these,", in_words(model_words[timed]), "learned from the censored times.")
+        paste("The censored times were used by", paste0(in_words(model_words[timed]), "."))
       },
       if (length(rescaled)) {
         paste(
@@ -47,7 +47,10 @@ text_methods_models <- function(report) {
         "The average took the mean risk of up to three models that led in a table's inner folds."
       },
       if ("size" %in% models) {
-        sprintf("Lesion size (%s) alone was a baseline, with risk rising with size.", plain(size))
+        sprintf(
+          "Lesion size (%s) alone was a baseline. Its risks were held to the order of size, across
+          folds too, so its AUC is that of size itself.", plain(size)
+        )
       },
       if ("clinical" %in% models) {
         "The clinical model was a logistic regression on the clinical predictors."
@@ -83,9 +86,7 @@ sound_paragraphs <- function(report) {
       } else {
         "The classes were not resampled."
       },
-      if (isTRUE(run$settings$combat)) {
-        "Features were harmonised by ComBat [@johnson2007], blind to outcomes and inside each fold."
-      },
+      if (isTRUE(run$settings$combat)) combat_sentences(report$results),
       "The threshold maximised Youden's index in the inner folds [@youden1950].",
       if (any(report$results$performance$voting == "hard")) "A hard vote used its majority."
     ),
@@ -106,6 +107,22 @@ sound_paragraphs <- function(report) {
   )
 }
 
+combat_sentences <- function(results) {
+  discovery <- rows_where(results$cohort, cohort = cohorts_in_role(results, "discovery"))
+  sentences(
+    if (length(unique(discovery[["scanner"]])) > 1) {
+      "Inside each training fold, ComBat [@johnson2007] harmonised the scanners that had at least 10
+      patients there, blind to outcomes."
+    } else {
+      "ComBat [@johnson2007] had no scanners to tell apart in discovery."
+    },
+    if (length(cohorts_in_role(results, "validation"))) {
+      "Each validation cohort was aligned to discovery from its own features, as one new hospital."
+    },
+    "Cutpoints, Cox models and feature shift used the values before harmonisation."
+  )
+}
+
 paper_paragraph <- function(report) {
   validated <- length(cohorts_in_role(report$results, "validation")) > 0
   sentences(
@@ -115,6 +132,7 @@ paper_paragraph <- function(report) {
     neighbours of a test patient were among the training rows. Models were tuned on the five folds
     that are reported, networks were stopped on them, and ensembles scored their own training
     rows.",
+    if (report$protocol != "paper") plain(follow_up_sentences(report$results, "paper")),
     "The model selected was the MLP (without MLPs, the model) of highest AUC",
     if (validated) "in the first validation cohort, which is thus no independent test.",
     if (!validated) "over the folds.",

@@ -7,9 +7,15 @@ print_number <- function(x, digits = 2) {
   ifelse(is.finite(x), sub("^-", "\u2212", sub("^-(0\\.?0*)$", "\\1", text)), no_value)
 }
 
-print_significant <- function(x) {
-  text <- trimws(formatC(as.numeric(x), digits = 4, format = "g"))
+print_significant <- function(x, digits = 4) {
+  text <- trimws(formatC(as.numeric(x), digits = digits, format = "g"))
   ifelse(is.finite(x), sub("^-", "\u2212", text), no_value)
+}
+
+# Readers apply a cut to their own patients, and some ratios all lie within 0.001 of 1.
+print_cutpoint <- function(cutpoint, values) {
+  extra <- floor(log10(abs(cutpoint) / stats::IQR(values, na.rm = TRUE)))
+  print_significant(cutpoint, 4 + if (is.finite(extra)) min(max(extra, 0), 11) else 0)
 }
 
 print_count <- function(n) {

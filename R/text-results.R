@@ -154,8 +154,12 @@ text_comparison <- function(report) {
       listed_differences(results, rows), cited, "."
     ))
   }
-  tally <- table(factor(difference_verdict(rows), c("better", "worse", "not shown")))
-  found <- paste(c("favoured radiomics in", "favoured the baseline in", "spanned zero in"), tally)
+  words <- c(
+    better = "favoured radiomics in", worse = "favoured the baseline in",
+    `not shown` = "spanned zero in", `no interval` = "could not be estimated in"
+  )
+  tally <- table(factor(difference_verdict(rows), names(words)))
+  found <- paste(words, tally)
   added <- judged(added_value_rows(results))
   sentences(
     paste0("Each feature set's leading model was compared with each baseline", cited, "."),
@@ -225,18 +229,24 @@ explanation_paragraph <- function(key, report) {
 cox_sentences <- function(report, cox) {
   unlist(lapply(unique(cox$cohort), function(cohort) {
     tested <- cox[cox$cohort == cohort & !is.na(cox$p), ]
-    sentences(
-      sprintf(
-        "In %s, %d of the %s that could be tested reached p < 0.1 at their cutpoints,",
-        plain(cohort_words(report$results, cohort)), sum(tested$p < 0.1),
-        counted(nrow(tested), "feature")
-      ),
-      sprintf(
-        "where chance alone would give about %s, and %d had an adjusted p < 0.05%s.",
-        print_number(0.1 * nrow(tested), 1), sum(tested$p_adjusted < 0.05, na.rm = TRUE),
-        see(report, "table_cox")
-      ),
-      if (any(tested$in_sample)) "Features and cutpoints came from these same patients."
+    where <- plain(cohort_words(report$results, cohort))
+    cited <- see(report, "table_cox")
+    if (nrow(tested) == 0) {
+      return(sprintf("In %s, no feature could be tested at its cutpoint%s.", where, cited))
+    }
+    found <- sprintf(
+      "In %s, %d of the %s that could be tested reached p < 0.1 at their cutpoints",
+      where, sum(tested$p < 0.1), counted(nrow(tested), "feature")
+    )
+    if (any(tested$in_sample)) {
+      return(paste0(
+        found, cited, ". That is no evidence of an association: the features were chosen on these ",
+        "same outcomes, and features of pure noise, chosen so, often reach it too."
+      ))
+    }
+    sprintf(
+      "%s, where chance alone would give about %s, and %d had an adjusted p < 0.05%s.", found,
+      print_number(0.1 * nrow(tested), 1), sum(tested$p_adjusted < 0.05, na.rm = TRUE), cited
     )
   }))
 }

@@ -14,7 +14,7 @@ verdict_rows <- function(results, endpoint) {
 }
 
 difference_verdict <- function(rows) {
-  verdict <- rep("not shown", nrow(rows))
+  verdict <- ifelse(is.na(rows$difference_lower), "no interval", "not shown")
   verdict[which(rows$difference_lower > 0)] <- "better"
   verdict[which(rows$difference_upper < 0)] <- "worse"
   verdict
@@ -121,6 +121,9 @@ text_certainty <- function(report) {
     },
     if (!is.null(rows) && any(difference_verdict(rows) == "not shown")) {
       "\u201cNot shown\u201d means that the interval includes zero, not that the models are equal."
+    },
+    if (!is.null(rows) && any(difference_verdict(rows) == "no interval")) {
+      "A difference without limits rests on too few patients to give an interval."
     },
     if (NROW(rows) > 1) paste("The", nrow(rows), "comparisons are not adjusted for their number."),
     if (!length(cohorts_in_role(results, "validation"))) {

@@ -55,3 +55,26 @@ test_that("the first page gives the rarer outcome and the reach of the interval"
   expect_match(text_certainty(report), "\u00b10.20")
   expect_match(as_read(text_answer(report, "os")), "0.100 (\u22120.100 to 0.300)", fixed = TRUE)
 })
+
+test_that("an interval that could not be estimated is not said to span zero", {
+  report <- list(results = results_with_limits(NA, NA))
+  expect_no_match(text_certainty(report), "includes zero")
+  expect_match(text_certainty(report), "too few patients")
+})
+
+test_that("features chosen on the same outcomes are not set against chance", {
+  report <- list(results = results_with_limits(0, 1), exhibits = data.frame(key = character()))
+  report$exhibits <- cbind(report$exhibits, present = logical())
+  cox <- data.frame(cohort = "a", p = c(0.01, 0.5), p_adjusted = c(0.02, 0.5), in_sample = FALSE)
+  expect_match(cox_sentences(report, cox), "1 of the 2 .* chance alone would give about 0.2")
+  said <- cox_sentences(report, transform(cox, in_sample = TRUE))
+  expect_match(said, "no evidence of an association")
+  expect_no_match(said, "chance alone|adjusted")
+  expect_match(cox_sentences(report, transform(cox, p = NA)), "no feature could be tested")
+})
+
+test_that("a cutpoint has the digits that its feature's spread needs", {
+  expect_equal(print_cutpoint(1.0002341, c(0.999, 1, 1.001)), "1.000234")
+  expect_equal(print_cutpoint(123.456, c(0, 100, 200)), "123.5")
+  expect_equal(print_cutpoint(0, c(0, 0, 0)), "0")
+})

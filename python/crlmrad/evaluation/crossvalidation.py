@@ -99,7 +99,10 @@ class CrossValidation:
             fitted = self.fitted(key, fold)
             risk[self.fold == fold] = fitted.held_out_risk
             threshold[self.fold == fold] = fitted.threshold
-        return scored_rows(self.discovery.outcomes["outcome"], risk, threshold, self.fold)
+        rows = scored_rows(self.discovery.outcomes["outcome"], risk, threshold, self.fold)
+        if key.model == "size":
+            rows["risk"] = _in_order_of(self.discovery.inputs["size"].iloc[:, 0], risk)
+        return rows
 
     def final_model(self, key: Key) -> RiskModel:
         """The configuration as fitted on the whole discovery cohort."""
@@ -137,6 +140,20 @@ def cross_validate(
         cost=[search_cost(key) for key, _ in searches],
     )
     return CrossValidation(discovery, fold, parts, dict(zip(searches, tuned, strict=True)))
+
+
+def _in_order_of(size: pd.Series, risk: Array) -> Array:
+    """The same risks, dealt out again so that a larger lesion always has a higher one.
+
+    Size ranks patients with nothing to fit. Pooling the folds' separate curves would blur that
+    ranking, badly for a skewed volume, and so flatter whatever is compared with it.
+    """
+    filled = size.fillna(size.median()).to_numpy()
+    dealt = np.empty(len(risk))
+    # The trace of a ramp keeps equal risks apart where they go to different sizes.
+    ramp = np.linspace(0, 1, len(risk))
+    dealt[np.argsort(filled, kind="stable")] = (1 - 1e-9) * np.sort(risk) + 1e-9 * ramp
+    return pd.Series(dealt).groupby(filled).transform("mean").to_numpy()
 
 
 def _stack_weights(outcome: Array, risks: Array) -> Array:

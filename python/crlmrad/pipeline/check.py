@@ -13,6 +13,7 @@ from crlmrad.cohorts.ids import match_ids
 from crlmrad.errors import InputError, Problem
 from crlmrad.features.settings import Extraction, load_extraction
 from crlmrad.imaging.cases import Case, find_cases
+from crlmrad.models.combat import MIN_PATIENTS
 from crlmrad.pipeline.csv_files import write_csv, write_problems
 from crlmrad.pipeline.extract_tables import recorded_extraction
 from crlmrad.pipeline.extraction import usable_engine
@@ -81,8 +82,26 @@ def survey(study: Study) -> Survey:
             )
         )
     cohorts = list(by_name.values())
-    problems = list(dict.fromkeys(problems + check_cohorts(study, cohorts)))
-    return Survey(cohorts, cases, extraction, problems)
+    problems += check_cohorts(study, cohorts) + _too_few_to_harmonise(study, cohorts)
+    return Survey(cohorts, cases, extraction, list(dict.fromkeys(problems)))
+
+
+def _too_few_to_harmonise(study: Study, cohorts: Sequence[Cohort]) -> list[Problem]:
+    if not study.combat or "sound" not in study.protocols:
+        return []
+    return [
+        Problem(
+            cohort=cohort.name,
+            severity="error",
+            problem=f"ComBat needs {MIN_PATIENTS} patients to align a validation cohort, and "
+            f"{known} have a known outcome for {endpoint}.",
+            remedy="Add patients, or take `combat` out.",
+        )
+        for cohort in cohorts
+        if cohort.role != "discovery"
+        for endpoint in study.endpoints
+        if (known := cohort.table[f"{endpoint}_event"].notna().sum()) < MIN_PATIENTS
+    ]
 
 
 def _join(
@@ -132,6 +151,9 @@ def of_cohort(name: str, problems: Iterable[Problem]) -> list[Problem]:
 def write_cohorts(cohorts: Sequence[Cohort], problems: Sequence[Problem], folder: Path) -> None:
     """Write `cohort.csv`, `flow.csv` and `problems.csv`."""
     steps = [(c.name, *step) for c in cohorts for step in c.flow[FLOW_COLUMNS].itertuples(False)]
-    write_csv(cohort_table(cohorts), folder / "cohort.csv")
+    table = cohort_table(cohorts)
+    if any(short := [flag for cohort in cohorts for flag in cohort.short_follow_up]):
+        table["short_follow_up"] = short
+    write_csv(table, folder / "cohort.csv")
     write_csv(pd.DataFrame(steps, columns=["cohort", *FLOW_COLUMNS]), folder / "flow.csv")
     write_problems(problems, folder / "problems.csv")

@@ -34,11 +34,11 @@ def plan_for(study: Study, cohorts: Sequence[Cohort], endpoint: str) -> Plan:
 
 
 def patients_for(
-    study: Study, cohorts: Sequence[Cohort], endpoint: str, protocol: str
+    study: Study, cohorts: Sequence[Cohort], endpoint: str, protocol: str, timed: bool = False
 ) -> list[Patients]:
     """Each cohort's patients with a known status, in the order of their ids; discovery first.
 
-    Under `paper` only those with a binary outcome and enough follow-up take part.
+    Under `paper` they need enough follow-up, and a binary outcome unless the analysis is `timed`.
     """
     sources = feature_sets(study, cohorts)
     sized = all(cohort.size is not None for cohort in cohorts)
@@ -47,7 +47,7 @@ def patients_for(
         names = {f"{endpoint}_{part}": part for part in ("outcome", "time", "event")}
         outcomes = cohort.table[list(names)].rename(columns=names).astype(float)
         if protocol == "paper":
-            outcomes = outcomes[outcomes["outcome"].notna() & ~cohort.short_follow_up]
+            outcomes = outcomes[(outcomes["outcome"].notna() | timed) & ~cohort.short_follow_up]
         # Sorted, so that the order of a spreadsheet's rows does not decide the folds.
         outcomes = outcomes.dropna(subset="event").sort_index(key=lambda ids: ids.str.casefold())
         inputs = {name: cohort.features[name] for name in sources}

@@ -53,7 +53,8 @@ def analyse(
         findings = _PROTOCOLS[protocol](plan, cohorts[0], cohorts[1:], search)
     tables = dict(findings.tables)
     with clock.stage("explanation"):
-        tables |= _explanation(plan, findings, cohorts, inputs, run)
+        timed = patients_for(study, inputs.cohorts, endpoint, protocol, timed=True)
+        tables |= _explanation(plan, findings, cohorts[0], timed, inputs, run)
     if protocol == "sound":
         with clock.stage("appraisal"):
             tables |= _appraisal(findings, cohorts, inputs.cohorts, run)
@@ -73,10 +74,15 @@ def risk_cut(findings: Findings, key: Key, discovery: str) -> float:
 
 
 def _explanation(
-    plan: Plan, findings: Findings, cohorts: Sequence[Patients], inputs: Inputs, run: Map
+    plan: Plan,
+    findings: Findings,
+    discovery: Patients,
+    timed: Sequence[Patients],
+    inputs: Inputs,
+    run: Map,
 ) -> dict[str, pd.DataFrame]:
     """SHAP on discovery, then cutpoints and Cox regression for the top features."""
-    key, discovery = findings.explained, cohorts[0]
+    key = findings.explained
     source, label = key.feature_set, f"{key.endpoint}, {key.protocol}"
     patients = discovery.only(source, harmonised=True)
     (shap,) = run(f"{label}: SHAP", explain, [(findings.models[key], patients, plan.effort.seed)])
@@ -89,8 +95,8 @@ def _explanation(
     importance["icc"] = importance["feature"].map((inputs.icc or {}).get(source, {}))
 
     top = top_features(shap)
-    values = {one.cohort: one.inputs[source][top] for one in cohorts}
-    outcomes = {one.cohort: one.outcomes[["time", "event"]] for one in cohorts}
+    values = {one.cohort: one.inputs[source][top] for one in timed}
+    outcomes = {one.cohort: one.outcomes[["time", "event"]] for one in timed}
     (cox,) = run(f"{label}: Cox", cox_table, [(values, outcomes, discovery.cohort)])
     return {
         "importance": key.label(importance),

@@ -118,6 +118,19 @@ def test_the_size_baseline_ranks_new_patients_by_size(findings):
     assert auc_of(findings, "v", model="size").estimate == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_size_baseline_has_the_auc_of_size_in_discovery_too(seed):
+    patients = synthetic("d", 90, seed)
+    diameter = np.exp(np.random.default_rng(seed).normal(0.4 * patients.outcome, 0.7)).round(1)
+    volume = pd.DataFrame({"size": diameter**3}, patients.outcomes.index)
+    volume.iloc[:4] = np.nan
+    key = Key("sound", "e", "none", False, "size")
+    patients = replace(patients, inputs={"size": volume})
+    rows = cross_validate(patients, [key], QUICK, in_turn, label="").out_of_fold(key)
+    expected = roc_auc_score(patients.outcome, volume.fillna(volume.median()))
+    assert roc_auc_score(rows.outcome, rows.risk) == pytest.approx(expected)
+
+
 def test_patients_censored_before_the_horizon_get_a_risk_but_are_not_scored():
     patients = synthetic("d", 90, 3)
     outcomes = patients.outcomes.copy()
