@@ -91,10 +91,11 @@ sound_paragraphs <- function(report) {
       if (any(report$results$performance$voting == "hard")) "A hard vote used its majority."
     ),
     sentences(
-      "For each endpoint we selected the simplest candidate whose out-of-fold AUC lay within one
-      standard error of the best. From simplest, the order was: size and the clinical model; linear
-      models and naive Bayes; combinations; trees; networks. The same rule picked each feature set's
-      leading model.",
+      "For each endpoint, the candidates were grouped from simplest to most complex: size; the
+      clinical model; linear models and naive Bayes; combinations; trees; networks. Each group's
+      out-of-fold AUCs were lowered by a bootstrap estimate of the luck in being its best. We then
+      selected the simplest candidate within one standard error (of the paired difference) of the
+      highest. The same rule picked each feature set's leading model.",
       "\u201cThe radiomic model\u201d is the selected one if that uses radiomics alone, and
       otherwise the leading model of highest AUC.",
       "The selected model's AUC was corrected for that choice by repeating it in bootstrap samples

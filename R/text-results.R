@@ -74,8 +74,8 @@ selected_paragraph <- function(key, report) {
       ),
       if (!is.null(best)) {
         sprintf(
-          "It was simpler than, and within one standard error of, \u201c%s\u201d (AUC %s).",
-          configuration_label(best), print_number(best$auc)
+          "The highest AUC, %s, was that of \u201c%s\u201d, but %s.", print_number(best$auc),
+          configuration_label(best), "the rule discounts the best of many and prefers simple models"
         )
       },
       paste0("Its ", if (key$protocol == "paper") "optimistic ", "AUC was ", in_words(where), "."),

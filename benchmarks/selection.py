@@ -39,6 +39,7 @@ SIMULATIONS = {
     "null": lambda factor, size: 0 * size,
     "size-only": lambda factor, size: 0.6 * size,
     "weak-linear": lambda factor, size: 0.4 * size + 0.3 * factor[:, :3].sum(axis=1),
+    "moderate-linear": lambda factor, size: 0.3 * size + 0.45 * factor[:, :3].sum(axis=1),
     "linear": lambda factor, size: 0.3 * size + 0.8 * factor[:, :3].sum(axis=1),
     "u-shaped": lambda factor, size: 0.3 * size + 1.2 * (factor[:, 0] ** 2 - 1),
     "interaction": lambda factor, size: 0.3 * size + 2.5 * factor[:, 0] * factor[:, 1],

@@ -11,7 +11,8 @@ from crlmrad.models.samples import Array
 
 # From simplest to most complex. Within a step, the higher AUC wins.
 _STEPS = (
-    ("size", "clinical"),
+    ("size",),
+    ("clinical",),
     ("logit", "lda", "naive_bayes", "cox_net"),
     ("average", "clinical_radiomics"),
     ("random_forest", "gradient_boosting", "survival_forest"),
@@ -20,14 +21,16 @@ _STEPS = (
 
 
 def complexity(key: Key) -> int:
-    """The model's step on the ladder from 0 (one or a few clinical numbers) to 4 (a network)."""
+    """The model's step on the ladder from 0 (size, which learns no ranking) to 5 (a network)."""
     return next(step for step, models in enumerate(_STEPS) if key.model in models)
 
 
 def simplest_within_one_error(auc: Array, error: Array, step: Array) -> Array:
-    """For each row of AUCs, the simplest column within one standard error of the row's best."""
-    best = auc.argmax(axis=1)
-    close = auc >= (auc.max(axis=1) - error[best])[:, None]
+    """For each row of AUCs, the simplest column within one standard error of the row's best.
+
+    `error[i, j]` is the standard error of the difference between columns i and j.
+    """
+    close = auc >= auc.max(axis=1, keepdims=True) - error[auc.argmax(axis=1)]
     # An AUC is at most 1, so a step of 2 always outweighs it.
     return np.where(close, auc - 2 * step, -np.inf).argmax(axis=1)
 
@@ -55,6 +58,18 @@ class Contest:
         """Of each candidate's AUC."""
         return self.in_bag.std(axis=0, ddof=1)
 
+    def luck(self, step: Array, eligible: Array) -> Array:
+        """For each candidate, how far the highest AUC on its step owes to being the best of many.
+
+        That AUC is set against what the step's best in each resample scores outside the resample.
+        """
+        luck = np.zeros(len(step))
+        for level in np.unique(step[eligible]):
+            rivals = eligible & (step == level)
+            picks = np.where(rivals, self.in_bag, -1).argmax(axis=1)
+            luck[rivals] = max(self.auc[rivals].max() - self._outside(picks).mean(), 0)
+        return luck
+
     def winner(self, step: Array, eligible: Array) -> int:
         """The candidate that the one-standard-error rule picks."""
         return int(self._choices(self.auc[None], step, eligible)[0])
@@ -65,10 +80,16 @@ class Contest:
         The rule picks again in each resample, and its pick is scored on the patients left out of
         that resample (Tsamardinos et al. 2018, doi:10.1007/s10994-018-5714-4).
         """
-        picks = self._choices(self.in_bag, step, eligible)
-        scores = self.out_of_bag[np.arange(len(picks)), picks]
+        scores = self._outside(self._choices(self.in_bag, step, eligible))
         lower, upper = np.quantile(scores, [0.025, 0.975])
         return float(scores.mean()), float(lower), float(upper)
 
     def _choices(self, auc: Array, step: Array, eligible: Array) -> Array:
-        return simplest_within_one_error(np.where(eligible, auc, -1), self.standard_error, step)
+        covariance = np.atleast_2d(np.cov(self.in_bag, rowvar=False))
+        variance = np.diag(covariance)
+        error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0))
+        discounted = np.where(eligible, auc - self.luck(step, eligible), -np.inf)
+        return simplest_within_one_error(discounted, error, step)
+
+    def _outside(self, picks: Array) -> Array:
+        return self.out_of_bag[np.arange(len(picks)), picks]

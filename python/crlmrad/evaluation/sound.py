@@ -117,6 +117,7 @@ def choose(plan: Plan, out_of_fold: dict[Key, pd.DataFrame]) -> tuple[pd.DataFra
         auc=contest.auc,
         standard_error=contest.standard_error,
         complexity=step,
+        luck=contest.luck(step, eligible),
         eligible=eligible,
         best=position == np.where(eligible, contest.auc, -1).argmax(),
         selected=position == selected,
