@@ -179,7 +179,7 @@ def main() -> None:
     parser.add_argument("--images", type=Path, default=data / "liver/images.csv")
     parser.add_argument("--scan", type=Path, default=data / "tcia/CRLM-CT-1004", help="for lesion")
     parser.add_argument("--extraction", default="paper", help="for patient, cohort and scaling")
-    parser.add_argument("--patients", type=int, default=4)
+    parser.add_argument("--patients", type=int, default=12)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--factors", type=float, nargs="+", default=[1, 3, 10])
     options = parser.parse_args()

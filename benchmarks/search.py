@@ -125,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--budget", default="paper", choices=["quick", "standard", "paper"])
     parser.add_argument("--features", type=int, nargs="+", default=[1246, 85])
-    parser.add_argument("--sample", type=int, default=24, help="Keras fits to time; 0 for all")
+    parser.add_argument("--sample", type=int, default=96, help="Keras fits to time; 0 for all")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 

@@ -29,6 +29,9 @@ ENVIRONMENT = {
     "TF_NUM_INTEROP_THREADS": "1",
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "TF_ENABLE_ONEDNN_OPTS": "0",
+    # glibc would hand each freed image back to the system, and fault the next one in page by page.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(512 * 2**20),
 }
 _GROWTH_BEFORE_RESTART_BYTES = 1_200_000_000
 _one_task_at_a_time = threading.Lock()
