@@ -56,8 +56,10 @@ def _clinical(factor: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
             "size_mm": rng.lognormal(3.4, 0.5, n),
         }
     )
+    # Death comes after recurrence, and each endpoint is followed for as long as gives its rate.
+    months = np.zeros(n)
     for name, rate in EVENT_RATES.items():
-        months = rng.exponential(40 / np.exp(0.4 * factor + 0.4 * np.log(table["size_mm"] / 30)))
+        months += rng.exponential(20 / np.exp(0.4 * factor + 0.4 * np.log(table["size_mm"] / 30)))
         follow_up = rng.uniform(0.5, 1.5, n)
         follow_up *= np.sort(months / follow_up)[round(rate * n) - 1] * (1 + 1e-9)
         table[name] = (months <= follow_up).astype(int)

@@ -5,7 +5,6 @@ Any difference only sends the run down its usual road, where the task cache deci
 
 import json
 import logging
-import os
 import shutil
 import sys
 import time
@@ -16,6 +15,7 @@ from typing import Any
 import crlmrad
 from crlmrad import rbridge
 from crlmrad.errors import InputError
+from crlmrad.folders import files_under
 from crlmrad.pipeline.cache import CLOCK_TICK_NS, Cache, file_stamp
 from crlmrad.pipeline.digests import Digests, file_digest
 from crlmrad.pipeline.fingerprint import sources
@@ -89,17 +89,8 @@ def _named_files(study: Study) -> Iterator[Path]:
     for cohort in study.cohorts.values():
         if cohort.features:
             named.append(cohort.features.file.with_name("run.json"))
-    visited = set()
     for path in named:
-        if not path.is_dir():
-            yield path
-        for folder, subfolders, names in os.walk(path, followlinks=True):
-            if (real := Path(folder).resolve()) in visited:
-                subfolders.clear()
-                continue
-            visited.add(real)
-            subfolders.sort()
-            yield from (Path(folder, name) for name in sorted(names))
+        yield from files_under(path)
 
 
 def _paths(value: Any) -> Iterator[Path]:

@@ -1,15 +1,9 @@
-"""The whole study, in order."""
+"""Run a study, unless its results are already there."""
 
 from pathlib import Path
 
-from crlmrad.pipeline.fitting import analyse
 from crlmrad.pipeline.folder import open_results
-from crlmrad.pipeline.freezing import freeze
-from crlmrad.pipeline.inputs import load_inputs
-from crlmrad.pipeline.record import study_record, write_record
-from crlmrad.pipeline.report import render_report
-from crlmrad.pipeline.results import write_results
-from crlmrad.pipeline.stopwatch import Stopwatch
+from crlmrad.pipeline.repeat import remember, repeated, study_state
 from crlmrad.pipeline.tasks import Runner
 from crlmrad.study import load_study
 
@@ -27,26 +21,14 @@ def run_study(
     `jobs` is the number of local workers, and `scheduler` the address of a Dask scheduler to use
     in their place. Earlier results in `out` stay whole until the new ones are complete.
     """
-    study, clock = load_study(path), Stopwatch()
+    study = load_study(path)
     with open_results(out) as folder, Runner(folder.cache, jobs, scheduler) as runner:
-        with clock.stage("inputs"):
-            inputs = load_inputs(study, runner, folder.staging)
-        analyses = {
-            (protocol, endpoint): analyse(study, inputs, endpoint, protocol, runner, clock)
-            for protocol in study.protocols
-            for endpoint in study.endpoints
-        }
-        with clock.stage("results"):
-            write_results(study, inputs.cohorts, list(analyses.values()), folder.staging)
-            trusted = "sound" if "sound" in study.protocols else "paper"
-            for endpoint in study.endpoints:
-                freeze(study, inputs, analyses[trusted, endpoint], folder.staging / "models")
-            record = study_record(study, inputs)
-        if report:
-            write_record(record, folder.staging, clock, runner)
-            runner.release_workers()
-            with clock.stage("report"):
-                render_report(folder.staging, runner)
-        write_record(record, folder.staging, clock, runner)
-        folder.publish()
+        state = study_state(study, report)
+        if not repeated(folder, state):
+            # Imported here: loading the models' libraries takes longer than a repeat does.
+            from crlmrad.pipeline.stages import run_stages
+
+            run_stages(study, runner, folder.staging, report)
+            folder.publish()
+            remember(folder, state)
     return folder.path

@@ -130,6 +130,7 @@ def test_outcomes_give_an_external_validation_with_the_study_s_own_figures(resul
 
 def test_an_unchanged_study_computes_nothing_again(results):
     before = (results / "performance.csv").read_bytes()
-    run(results.with_name("study.yml"))
+    said = crlmrad("run", results.with_name("study.yml"), "--out", results).stderr
+    assert "Nothing has changed" in said
     assert json.loads((results / "run.json").read_text())["tasks"]["computed"] == 0
     assert (results / "performance.csv").read_bytes() == before

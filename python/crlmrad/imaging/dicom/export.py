@@ -1,8 +1,6 @@
 """Walk a folder and read as little of each DICOM file as tells what it is and where it belongs."""
 
-import os
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +10,7 @@ from pydicom.filereader import read_partial, read_sequence_item
 from pydicom.tag import Tag
 
 from crlmrad.errors import InputError
+from crlmrad.folders import files_under
 from crlmrad.imaging.dicom.elements import text
 from crlmrad.imaging.dicom.segmentation import BULK, Segmentation, segmentation_of
 from crlmrad.imaging.dicom.slices import Slice, slices_of
@@ -45,7 +44,7 @@ class Export:
 def read_export(path: Path) -> Export:
     """The CT slices and segmentations in a file or under a folder. Other files are skipped."""
     export = Export()
-    for file in _files(path):
+    for file in files_under(path):
         patient = ""
         try:
             with reading(file_label("A DICOM file", file)), file.open("rb") as stream:
@@ -62,20 +61,6 @@ def read_export(path: Path) -> Export:
             "or list NIfTI and NRRD files in a table of `patient,image,liver,lesions`."
         )
     return export
-
-
-def _files(path: Path) -> Iterator[Path]:
-    """Every regular file, in a fixed order, following links to folders once."""
-    if path.is_file():
-        yield path
-    visited = set()
-    for folder, subfolders, names in os.walk(path, followlinks=True):
-        if (real := Path(folder).resolve()) in visited:
-            subfolders.clear()
-            continue
-        visited.add(real)
-        subfolders.sort()
-        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
 
 def _identify(stream: BinaryIO) -> Dataset:

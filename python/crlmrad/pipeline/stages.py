@@ -1,0 +1,37 @@
+"""The whole study, in order."""
+
+from pathlib import Path
+
+from crlmrad.pipeline.fitting import analyse
+from crlmrad.pipeline.freezing import freeze
+from crlmrad.pipeline.inputs import load_inputs
+from crlmrad.pipeline.record import study_record, write_record
+from crlmrad.pipeline.report import render_report
+from crlmrad.pipeline.results import write_results
+from crlmrad.pipeline.stopwatch import Stopwatch
+from crlmrad.pipeline.tasks import Runner
+from crlmrad.study import Study
+
+
+def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None:
+    """Write all of the study's results into the empty `folder`."""
+    clock = Stopwatch()
+    with clock.stage("inputs"):
+        inputs = load_inputs(study, runner, folder)
+    analyses = {
+        (protocol, endpoint): analyse(study, inputs, endpoint, protocol, runner, clock)
+        for protocol in study.protocols
+        for endpoint in study.endpoints
+    }
+    with clock.stage("results"):
+        write_results(study, inputs.cohorts, list(analyses.values()), folder)
+        trusted = "sound" if "sound" in study.protocols else "paper"
+        for endpoint in study.endpoints:
+            freeze(study, inputs, analyses[trusted, endpoint], folder / "models")
+        record = study_record(study, inputs)
+    if report:
+        write_record(record, folder, clock, runner)
+        runner.release_workers()
+        with clock.stage("report"):
+            render_report(folder, runner)
+    write_record(record, folder, clock, runner)
