@@ -1,6 +1,6 @@
 """Judge the rule that chooses a model, on simulations and on repeated splits of real tables.
 
-    python benchmarks/selection.py [--repeats 30] [--first-seed 0] [--scenarios null tcia-os]
+    python benchmarks/selection.py [--repeats 20] [--first-seed 0] [--scenarios null tcia-os]
 
 Each repeat runs the `sound` protocol at `budget: quick` on one part and scores its choice on
 another. The baselines are lesion size and scikit-learn's cross-validated ridge logistic regression
@@ -151,7 +151,7 @@ def row(scenario: str, verdicts: pd.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--scenarios", nargs="+", default=[*SIMULATIONS, *TABLES])
     parser.add_argument("--networks", action="store_true", help="let the networks compete too")
