@@ -53,16 +53,21 @@ read_result_files <- function(folder) {
 }
 
 read_result_csv <- function(file) {
-  frame <- utils::read.csv(
-    file,
-    colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
-  )
-  names(frame) <- unguard_cells(names(frame))
-  frame[] <- Map(function(cells, name) {
-    cells <- if (name %in% text_columns) cells else typed_cells(cells)
+  read <- function(...) {
+    utils::read.csv(file, na.strings = "", check.names = FALSE, encoding = "UTF-8", ...)
+  }
+  classes <- "character"
+  # Millions of features' values are far quicker to read as numbers than by way of text.
+  if (basename(dirname(file)) == "features" && basename(file) %in% c("lmax.csv", "ratio.csv")) {
+    width <- ncol(read(nrows = 1, colClasses = "character"))
+    classes <- rep(c("character", "numeric"), c(2, width - 2))
+  }
+  frame <- read(colClasses = classes)
+  columns <- Map(function(cells, name) {
+    cells <- if (name %in% text_columns || is.numeric(cells)) cells else typed_cells(cells)
     if (is.character(cells)) unguard_cells(cells) else cells
-  }, frame, names(frame))
-  frame
+  }, frame, unguard_cells(names(frame)))
+  list2DF(stats::setNames(columns, unguard_cells(names(frame))))
 }
 
 typed_cells <- function(cells) {

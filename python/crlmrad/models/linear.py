@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -18,6 +19,7 @@ from crlmrad.models.search import Parameters
 
 # liblinear penalises the intercept as a feature of this size; a large one makes that negligible.
 _INTERCEPT_SCALING = 10.0
+_LASSO_START = 1500
 _MIN_SIZE_LOG_ODDS_PER_SD = 0.05
 
 
@@ -57,11 +59,11 @@ def fit_logit(candidates: Sequence[Parameters], train: Sample, seed: int) -> lis
     """
     if _is_constant(train):
         return [_event_rate(train)] * len(candidates)
-    space = _RowSpace.of(train.x)
+    space = cache(lambda: _RowSpace.of(train.x))
     return [
         _lasso(train, candidate["l1_fraction"], seed)
         if "l1_fraction" in candidate
-        else _ridge(space, train.outcome, candidate["l2_per_feature"] * train.x.shape[1])
+        else _ridge(space(), train.outcome, candidate["l2_per_feature"] * train.x.shape[1])
         for candidate in candidates
     ]
 
@@ -141,13 +143,25 @@ def _ridge(space: _RowSpace, outcome: Array, penalty: float) -> Additive:
 def _lasso(train: Sample, fraction: float, seed: int) -> Additive:
     centre = train.x.mean(axis=0)
     x = train.x - centre
-    empties = max(np.abs(train.outcome @ x).max(), 1e-12)
+    pull = np.abs(train.outcome @ x)
+    penalty = fraction * max(pull.max(), 1e-12)
     lasso = LogisticRegression(
-        C=1 / (fraction * empties),
+        C=1 / penalty,
         l1_ratio=1,
         solver="liblinear",
         intercept_scaling=_INTERCEPT_SCALING,
         max_iter=1000,
         random_state=seed,
-    ).fit(x, train.outcome)
-    return Additive(lasso.coef_[0], intercept=float(lasso.intercept_[0] - centre @ lasso.coef_[0]))
+    )
+    # A feature whose gradient is within the penalty stays at zero. So fit those that pull hardest,
+    # and add more only while some other still pulls harder than that: the optimum is the same.
+    offered = np.zeros(len(pull), dtype=bool)
+    while True:
+        waiting = np.where(offered, -1, pull)
+        offered[np.argsort(-waiting, kind="stable")[: max(_LASSO_START, offered.sum())]] = True
+        lasso.fit(x[:, offered], train.outcome)
+        linear = np.zeros(len(pull))
+        linear[offered] = lasso.coef_[0]
+        pull = np.abs((train.outcome - expit(x @ linear + lasso.intercept_[0])) @ x)
+        if (pull[~offered] <= penalty).all():
+            return Additive(linear, intercept=float(lasso.intercept_[0] - centre @ linear))

@@ -133,7 +133,7 @@ def prepare(
             synthetic, synthetic_outcome = _smote(z, outcome, seed)
             synthetic = synthetic * sd + mean
     x = np.vstack([x, synthetic])
-    lower, upper = np.quantile(x, CLIP_QUANTILES, axis=0) if clip else _unbounded(len(inputs))
+    lower, upper = _quantiles(x, *CLIP_QUANTILES) if clip else _unbounded(len(inputs))
     x = np.clip(x, lower, upper)
     if protocol == "sound":
         mean, sd = x.mean(axis=0), x.std(axis=0)
@@ -199,11 +199,18 @@ def _listed(names: Sequence[str]) -> str:
 
 def _medians(x: Array) -> Array:
     """Column medians. An empty column gets 0, and is then dropped as constant."""
-    median = np.median(x, axis=0)
-    missing = np.isnan(x)
-    gappy = missing.any(axis=0) & ~missing.all(axis=0)
-    median[gappy] = np.nanmedian(x[:, gappy], axis=0)
-    return np.nan_to_num(median)
+    return np.nan_to_num(_quantiles(x, 0.5)[0])
+
+
+def _quantiles(x: Array, *shares: float) -> Array:
+    """`np.nanquantile` of each column. One vectorised sort is far quicker than its selections."""
+    ordered = np.sort(x.T)
+    position = np.outer(shares, (~np.isnan(ordered)).sum(axis=1).clip(min=1) - 1)
+    below, above = (
+        np.take_along_axis(ordered, index(position).astype(int).T, axis=1).T
+        for index in (np.floor, np.ceil)
+    )
+    return below + (above - below) * (position % 1)
 
 
 def _unbounded(width: int) -> Array:

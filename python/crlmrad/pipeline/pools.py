@@ -47,7 +47,9 @@ class LocalPool:
     def __init__(self, jobs: int, cache: Cache) -> None:
         import loky
 
-        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some", module="loky")
+        warnings.filterwarnings(
+            "ignore", "A worker (stopped|was restarted) while some", module="loky"
+        )
         self._jobs, self._cache = jobs, cache
         self._executor = loky.ProcessPoolExecutor(
             jobs, initializer=worker.start_local, initargs=(os.getpid(),), env=worker.ENVIRONMENT

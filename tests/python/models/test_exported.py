@@ -53,7 +53,11 @@ def test_trees_round_a_value_on_a_threshold_as_scikit_learn_does():
     assert_allclose(ours.risk(edges), theirs.predict_proba(edges)[:, 1], atol=1e-12)
 
 
-def test_the_lasso_equals_another_solver_and_empties_at_a_fraction_of_one():
+@pytest.mark.parametrize("first_offered", [1, 1500])
+def test_the_lasso_equals_another_solver_and_empties_at_a_fraction_of_one(
+    first_offered, monkeypatch
+):
+    monkeypatch.setattr("crlmrad.models.linear._LASSO_START", first_offered)
     train = sample(width=20)
     empties = np.abs((train.outcome - train.outcome.mean()) @ train.x).max()
     theirs = LogisticRegression(
