@@ -9,6 +9,7 @@ import crlmrad as package
 from crlmrad import InputError
 from crlmrad.cli import main
 from crlmrad.pipeline import pools
+from crlmrad.pipeline.cache import Cache
 from crlmrad.pipeline.folder import open_results
 from pipeline.tiny_study import PATIENTS, STUDY, crlmrad, table, write_study
 
@@ -90,12 +91,12 @@ def test_init_writes_paths_that_lead_from_the_draft_to_the_data(study, tmp_path,
     assert "../data/clinical.csv" in (tmp_path / "new/study.yml").read_text()
 
 
-def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
+def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch, tmp_path):
     monkeypatch.setattr(pools, "_CONNECT_TIMEOUT_S", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):
-            pools.DaskPool(f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+            pools.DaskPool(f"tcp://127.0.0.1:{ours.getsockname()[1]}", Cache(tmp_path))
 
 
 def test_doctor_names_what_is_missing_and_how_to_install_it(tmp_path):
