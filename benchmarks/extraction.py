@@ -145,7 +145,6 @@ def cohort(options: argparse.Namespace) -> None:
     first = pd.read_csv(options.images, dtype=str).iloc[0]
     paths = {name: options.images.parent / first[name] for name in ("image", "liver", "lesions")}
     copies = pd.DataFrame([{"patient": f"copy-{n}"} | paths for n in range(options.patients)])
-    extract(noise, options.extraction, "fast")
     with TemporaryDirectory() as folder:
         images = Path(folder, "images.csv")
         copies.to_csv(images, index=False)
@@ -189,6 +188,7 @@ def main() -> None:
         parser.error("set CRLMRAD_REFERENCE_DATA, or give --images and --scan")
     options.images = options.images.absolute()
     os.environ.update(ENVIRONMENT)
+    extract(noise, options.extraction, "fast")  # Compiles the kernels, if this is the first run.
     for name in options.parts or parts:
         parts[name](options)
 

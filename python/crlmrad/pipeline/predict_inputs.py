@@ -19,7 +19,7 @@ from crlmrad.pipeline.extract_tables import recorded_extraction
 from crlmrad.pipeline.extraction import extract_cases
 from crlmrad.pipeline.tasks import Runner
 from crlmrad.study import FeatureTable, Structures, Study
-from crlmrad.tables import find_table
+from crlmrad.tables import find_table, name_key, read_header
 
 _EXTRACTED = {"id": "patient", "lesion_prefix": "lmax_", "background_prefix": "background_"}
 _NO_EFFECT = {"label", "label_channel", "additionalInfo", "correctMask", "geometryTolerance"}
@@ -52,15 +52,14 @@ def read_new_patients(
 ) -> NewPatients:
     """Read `source`, and the clinical table of `study`, which may be `source` itself."""
     about, clinical = frozen.description, study.cohorts[NEW].clinical
-    images = source.is_dir() or {"image", "lesions"} <= set(_cells(source, "image", "lesions"))
-    if images:
+    if source.is_dir() or _lists_images(source):
         features = _from_images(about, study, source, structures, runner)
     else:
         features = _from_table(about, study, source)
     patients = next(iter(features.tables.values())).index
     available, problems, outcomes = dict(features.tables), list(features.problems), None
-    if clinical.is_file():
-        wanted = [*about.sources, *["outcomes"] * with_outcomes]
+    wanted = [*about.sources, *["outcomes"] * with_outcomes]
+    if clinical.is_file() and not set(wanted) <= set(RADIOMIC_SOURCES):
         read = read_new_clinical(study, about.reading["categories"], patients, wanted)
         problems, outcomes = problems + read.problems, read.outcomes
         if read.predictors is not None:
@@ -93,8 +92,8 @@ def read_new_patients(
     )
 
 
-def _cells(path: Path, *wanted: str) -> pd.DataFrame:
-    return find_table(path, wanted).cells
+def _lists_images(path: Path) -> bool:
+    return {"image", "lesions"} <= set(map(name_key, read_header(path, ["image", "lesions"])))
 
 
 def _columns_for(
@@ -151,7 +150,7 @@ def _from_table(about: Description, study: Study, path: Path) -> _Features:
     elif about.reading["features"] is not None:
         layout = FeatureTable(file=path, **about.reading["features"])
     else:
-        prefixed = _cells(path, "patient").columns.str.startswith("lmax_").any()
+        prefixed = any(name.startswith("lmax_") for name in read_header(path, ["patient"]))
         layout = FeatureTable(file=path, **(_EXTRACTED if prefixed else {}))  # type: ignore[arg-type]
     id_column = study.cohorts[NEW].columns.get(study.id, study.id)
     sized = "size" in about.sources and about.reading["size_is_feature"]
