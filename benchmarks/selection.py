@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -66,7 +66,8 @@ def simulated(scenario: str, seed: int) -> tuple[Patients, Patients]:
     rng, n = np.random.default_rng(seed), DISCOVERY + HELD_OUT
     factor, size = rng.normal(size=(n, FACTORS)), rng.normal(size=n)
     features = factor[:, np.arange(FEATURES) % FACTORS] + 0.6 * rng.normal(size=(n, FEATURES))
-    event = (rng.random(n) < expit(SIMULATIONS[scenario](factor, size))).astype(float)
+    log_odds = SIMULATIONS[scenario](factor, size)
+    event = (rng.random(n) < special.expit(log_odds)).astype(float)
     patients = Patients(
         "synthetic",
         {
