@@ -1,14 +1,3 @@
-model_names <- c(
-  lda = "LDA", logit = "Logistic regression", naive_bayes = "Naive Bayes",
-  random_forest = "Random forest", gradient_boosting = "Gradient boosting", tabnet = "TabNet",
-  mlp_sklearn = "MLP (scikit-learn)", mlp_ga = "MLP (genetic)", mlp_bayes = "MLP (Bayesian)",
-  cox_net = "Elastic-net Cox", survival_forest = "Survival forest",
-  average = "Average of leading models", size = "Lesion size", clinical = "Clinical model",
-  clinical_mlp = "Clinical MLP", clinical_radiomics = "Clinical plus radiomics"
-)
-
-feature_set_names <- c(lmax = "L-MAX", background = "L-BKG", ratio = "RATIO", none = "None")
-
 metric_names <- c(
   auc = "AUC", auprc = "AUPRC", accuracy = "Accuracy", sensitivity = "Sensitivity",
   specificity = "Specificity", slope = "Calibration slope", intercept = "Calibration intercept",
@@ -46,7 +35,9 @@ model_label <- function(model, voting = "none") {
 
 #' @rdname result_labels
 #' @export
-feature_set_label <- function(feature_set) look_up_label(feature_set, feature_set_names)
+feature_set_label <- function(feature_set) {
+  look_up_label(feature_set, c(feature_set_names, background = "L-BKG", none = "None"))
+}
 
 #' @rdname result_labels
 #' @export

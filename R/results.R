@@ -1,11 +1,3 @@
-key_columns <- c("protocol", "endpoint", "feature_set", "reduced", "model", "voting")
-
-# Users choose these values, so "007", "NA" and "true" must not become numbers, gaps or flags.
-text_columns <- c(
-  "cohort", "patient", "endpoint", "feature", "displaced_by", "variable", "level", "step",
-  "scanner", "kernel", "warnings", "parameter", "parameters", "range", "group"
-)
-
 #' Read a results folder
 #'
 #' Needs no Python. A file that the study had no use for is absent, and its element is `NULL`.
@@ -26,9 +18,12 @@ read_results <- function(path) {
       call. = FALSE
     )
   }
-  results <- read_result_files(path)
-  results$features <- read_result_files(file.path(path, "features"))
-  results$run <- jsonlite::read_json(record, simplifyVector = TRUE)
+  run <- jsonlite::read_json(record, simplifyVector = TRUE)
+  results <- read_result_files(path, result_stems)
+  results$features <- read_result_files(
+    file.path(path, "features"), names(run$feature_sets), labels = 2
+  )
+  results$run <- run
   results$path <- normalizePath(path, winslash = "/")
   structure(results, class = "crlmrad_results")
 }
@@ -39,28 +34,22 @@ read_results <- function(path) {
   .subset2(x, name)
 }
 
-result_stems <- c(
-  "cohort", "flow", "problems", "regions", "pruning", "stability", "search_space", "search",
-  "performance", "predictions", "selection", "comparison", "folds", "importance", "shap", "cox",
-  "calibration", "calibration_curve", "decision_curve", "survival_performance", "risk_groups",
-  "risk_group_members", "subgroups", "control", "shift", "published", "lmax", "ratio"
-)
-
 # Users keep files of their own in the folder, so only ours are read.
-read_result_files <- function(folder) {
-  files <- stats::setNames(file.path(folder, paste0(result_stems, ".csv")), result_stems)
-  Filter(nrow, lapply(files[file.exists(files)], read_result_csv))
+read_result_files <- function(folder, stems, ...) {
+  files <- stats::setNames(file.path(folder, sprintf("%s.csv", stems)), stems)
+  Filter(nrow, lapply(files[file.exists(files)], read_result_csv, ...))
 }
 
-read_result_csv <- function(file) {
+# With `labels`, all columns after that many hold numbers.
+read_result_csv <- function(file, labels = NULL) {
   read <- function(...) {
     utils::read.csv(file, na.strings = "", check.names = FALSE, encoding = "UTF-8", ...)
   }
   classes <- "character"
   # Millions of features' values are far quicker to read as numbers than by way of text.
-  if (basename(dirname(file)) == "features" && basename(file) %in% c("lmax.csv", "ratio.csv")) {
+  if (!is.null(labels)) {
     width <- ncol(read(nrows = 1, colClasses = "character"))
-    classes <- rep(c("character", "numeric"), c(2, width - 2))
+    classes <- rep(c("character", "numeric"), c(labels, width - labels))
   }
   frame <- read(colClasses = classes)
   columns <- Map(function(cells, name) {

@@ -112,7 +112,7 @@ draw_figure <- function(figure, stem) {
 figure_state <- function(results, code = list.files("R", full.names = TRUE)) {
   read <- c(
     file.path(results$path, paste0(result_stems, ".csv")),
-    file.path(results$path, "features", paste0(result_stems, ".csv")),
+    file.path(results$path, "features", sprintf("%s.csv", names(results$features))),
     file.path(results$path, results$run$overlays$file), code
   )
   run <- results$run[setdiff(names(results$run), c("seconds", "tasks"))]

@@ -29,8 +29,8 @@ from crlmrad.features.agreement import CLOSE_TOLERANCE, relative_difference
 from crlmrad.features.extract import extract_regions
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.regions import load_regions
-from crlmrad.pipeline.worker import ENVIRONMENT
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
+from crlmrad.tasks.worker import ENVIRONMENT
 
 Scene = tuple[sitk.Image, dict[str, sitk.Image]]
 

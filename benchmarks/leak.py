@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from crlmrad.cohorts.assemble import read_cohorts
-from crlmrad.evaluation import paper
-from crlmrad.evaluation.crossvalidation import OUTER, cross_validate
-from crlmrad.evaluation.key import Key
 from crlmrad.evaluation.metrics import metrics
-from crlmrad.evaluation.patients import Patients
-from crlmrad.evaluation.plan import Effort, Plan, in_turn
-from crlmrad.pipeline.endpoint_data import patients_for
-from crlmrad.study import load_study
+from crlmrad.protocols import paper
+from crlmrad.protocols.inclusion import patients_for
+from crlmrad.protocols.patients import Patients
+from crlmrad.protocols.plan import Effort, Plan, in_turn
+from crlmrad.protocols.sound.outer_folds import OUTER, cross_validate
+from crlmrad.results.key import Key
+from crlmrad.study.settings import load_study
 
 SHUFFLES = 5
 KEY = Key("sound", "recurrence", "ratio", False, "random_forest")

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from crlmrad.models.families import family
 from crlmrad.models.predictor import Predictor
 from crlmrad.models.preparation import prepare
+from crlmrad.models.registry import family
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.shapley import shap_values, summarise_background
 

@@ -26,7 +26,7 @@ from crlmrad.demo.phantom import Phantom, Scanner
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.overlay import overlay_png
 from crlmrad.imaging.regions import MARGIN_MM, load_regions
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 
 PATIENT = "SYNTHETIC-0000"
 FIELD_MM, LENGTH_MM = 384, 300

@@ -19,12 +19,12 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from crlmrad.models.neural.families import FAMILIES
+from crlmrad.models import registry
 from crlmrad.models.neural.mlp import fit_mlp
 from crlmrad.models.preparation import prepare
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import Candidate, Parameters
-from crlmrad.pipeline.worker import ENVIRONMENT
+from crlmrad.tasks.worker import ENVIRONMENT
 
 PATIENTS, EVENTS, FACTORS = 197, 131, 30
 
@@ -59,7 +59,7 @@ def time_search(features: int, budget: str, seed: int) -> TimedSearch:
 
     folds = synthetic_folds(features, seed)
     start = time.process_time()
-    search = FAMILIES["mlp_ga"].search(folds, budget, seed)
+    search = registry.family("mlp_ga").search(folds, budget, seed)
     return TimedSearch(folds, search.candidates, time.process_time() - start)
 
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from crlmrad.compendium import PACKAGE
-from crlmrad.pipeline.word_styles import write_word_styles
+from crlmrad.report.word_styles import write_word_styles
 
 DEMO = Path("demo", "study.yml")
 

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from crlmrad.features.extract import extract_features
     from crlmrad.imaging.read import read_image, read_structures
     from crlmrad.models.estimators import Classifier, Clipper, ComBat, Preparer, Pruner
-    from crlmrad.models.frozen import load_model
-    from crlmrad.pipeline.predict import predict
     from crlmrad.pipeline.run import run_study
-    from crlmrad.results import read_results
-    from crlmrad.study import load_study
+    from crlmrad.prediction.frozen import load_model
+    from crlmrad.prediction.predict import predict
+    from crlmrad.results.reading import read_results
+    from crlmrad.study.settings import load_study
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,11 +41,11 @@ _HOMES = {
     "Preparer": "models.estimators",
     "Pruner": "models.estimators",
     "extract_features": "features.extract",
-    "load_model": "models.frozen",
-    "load_study": "study",
-    "predict": "pipeline.predict",
+    "load_model": "prediction.frozen",
+    "load_study": "study.settings",
+    "predict": "prediction.predict",
     "read_image": "imaging.read",
-    "read_results": "results",
+    "read_results": "results.reading",
     "read_structures": "imaging.read",
     "run_study": "pipeline.run",
 }

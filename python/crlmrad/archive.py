@@ -10,8 +10,8 @@ from filelock import FileLock, Timeout
 
 from crlmrad.compendium import root
 from crlmrad.errors import InputError
-from crlmrad.progress import progress_bar
-from crlmrad.tables import read_table
+from crlmrad.tables.reading import read_table
+from crlmrad.tasks.progress import progress_bar
 
 COLLECTION = "colorectal_liver_metastases"
 COLLECTION_PAGE = "https://doi.org/10.7937/QXK2-QG03"

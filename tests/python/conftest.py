@@ -7,7 +7,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
 
-SLOW_FOLDERS = ("studies", "manuscript", "pipeline")
+SLOW_FOLDERS = ("studies", "manuscript", "prediction", "protocols", "pipeline")
 
 
 def pytest_collection_modifyitems(items):

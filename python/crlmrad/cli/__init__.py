@@ -21,11 +21,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.propagate = False
     # A cluster announces the end of a job's time with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    from crlmrad.cli import commands
-    from crlmrad.pipeline.failures import RenderError, WorkerLostError
+    from crlmrad.tasks.failures import RenderError, WorkerLostError
 
     try:
-        return getattr(commands, options.command)(options) or 0
+        return options.main(options) or 0
     except InputError as error:
         return _fail(str(error), 2)
     except KeyboardInterrupt:

@@ -49,6 +49,12 @@ def cohort_table(cohorts: Sequence[Cohort]) -> pd.DataFrame:
     table = pd.concat({cohort.name: cohort.table for cohort in cohorts}, names=["cohort"])
     table = table.reset_index()
     table.insert(2, "role", table["cohort"].map({cohort.name: cohort.role for cohort in cohorts}))
+    if any(short := [flag for cohort in cohorts for flag in cohort.short_follow_up]):
+        table["short_follow_up"] = short
     numbers = table.select_dtypes("float")
     whole = numbers.columns[((numbers % 1 == 0) & (numbers.abs() < 2**53) | numbers.isna()).all()]
     return table.astype({column: "Int64" for column in whole if not column.endswith("_time")})
+
+
+# Five outer folds leave six of eight for training: one for each inner fold, and SMOTE's neighbours.
+MIN_PER_CLASS = 8

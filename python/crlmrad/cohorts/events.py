@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from crlmrad.cohorts.findings import Findings, listed, quoted
-from crlmrad.cohorts.numbers import is_gap, value_key
-from crlmrad.study_sections import EndpointKind
+from crlmrad.messages import listed, quoted
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.endpoint import EndpointKind
+from crlmrad.tables.numbers import is_gap, value_key
 
 YES_NO = {
     **dict.fromkeys(["1", "yes", "y", "true", "si", "sì", "sí", "oui", "ja"], 1.0),
@@ -39,22 +40,22 @@ def read_events(
     kind: EndpointKind | None,
     event_values: Sequence[str] | None,
     missing: Sequence[str],
-    findings: Findings,
+    log: ProblemLog,
 ) -> pd.Series:
     """1, 0 or NaN for each patient. What could be read in two ways is an error, never a guess."""
     given = cells[~is_gap(cells, missing)]
     keys = given.map(value_key)
     if event_values:
-        meanings = _as_declared(given, {value_key(value) for value in event_values}, findings)
+        meanings = _as_declared(given, {value_key(value) for value in event_values}, log)
     else:
         meanings = _as_usual(set(keys), kind)
         if keys.isin(list(YES_NO)).any() and NAMES_NO_EVENT.search(str(cells.name).casefold()):
-            findings.warn(
+            log.warn(
                 f"1 or yes in column {cells.name!r} is read as the event of {endpoint}.",
                 "Say which value is the event, as `event_values: [1]` or `event_values: [0]`.",
             )
         if (unread := ~keys.isin(list(meanings))).any():
-            findings.error(
+            log.error(
                 f"Column {cells.name!r} holds {quoted(given)}, and it is not clear "
                 f"what {quoted(given[unread])} means for {endpoint}.",
                 "List the values that are the event as the endpoint's `event_values: [...]`, "
@@ -65,18 +66,18 @@ def read_events(
     return keys.map(meanings).astype(float).reindex(cells.index)
 
 
-def _as_declared(given: pd.Series, events: set[str], findings: Findings) -> dict[str, float]:
+def _as_declared(given: pd.Series, events: set[str], log: ProblemLog) -> dict[str, float]:
     keys = given.map(value_key)
     coded = keys.str.fullmatch(r"-9+|99+") & ~keys.isin(events)
     if coded.any():
-        findings.error(
+        log.error(
             f"{quoted(given[coded])} in {given.name!r} looks like a code for an unknown value.",
             "List it under `missing:` in the study.",
             given.index[coded],
         )
     meanings = {key: float(key in events) for key in keys[~coded].unique()}
     if len(others := sorted(set(meanings) - events)) > 1:
-        findings.warn(
+        log.warn(
             f"In column {given.name!r}, all of {listed(map(repr, others))} are read as no event.",
             "Add any that is an event to `event_values`, and any that means unknown to `missing`.",
         )

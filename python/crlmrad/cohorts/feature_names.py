@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from crlmrad.tables import name_key
+from crlmrad.tables.reading import name_key
 
 RADIOMIC = re.compile(r"[_.](shape(2d)?|firstorder|n?g[lt][a-z]{1,3}m)[_.]", re.IGNORECASE)
 _VOLUMES = ("original_shape_MeshVolume", "original_shape_VoxelVolume", "original_shape_Volume")

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from crlmrad.cohorts.feature_names import RADIOMIC, select_features, unmangled
-from crlmrad.cohorts.findings import Findings, listed, quoted
 from crlmrad.cohorts.ids import by_patient
-from crlmrad.cohorts.numbers import NumberFormat, report_codes, report_unread, undeclared_codes
 from crlmrad.errors import InputError, Problem
-from crlmrad.features.ratio import ratio
-from crlmrad.study import FeatureTable
-from crlmrad.tables import ID_LIKE, name_key, read_header, read_table
+from crlmrad.features.sets import with_sets
+from crlmrad.messages import listed, quoted
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.feature_table import FeatureTable
+from crlmrad.tables.numbers import NumberFormat, report_codes, report_unread, undeclared_codes
+from crlmrad.tables.reading import ID_LIKE, name_key, read_header, read_table
 
 _BOOKKEEPING = re.compile(r"diagnostics|generalinfo|^(image|mask|label|labelchannel|reader|index)$")
 _SETTINGS = re.compile(r"diagnosticsconfigurationsettings$")
@@ -30,7 +31,7 @@ def read_feature_table(
     `reserved` columns, such as outcomes, are never features. Raises `InputError` if the file cannot
     be read as a table at all; what is wrong inside it comes back as problems.
     """
-    findings = Findings(file=settings.file.name)
+    log = ProblemLog(file=settings.file.name)
     id = settings.id or id
     cells = _read(settings, id)
     not_features = {name_key(name) for name in (id, settings.region_column or id, *reserved)}
@@ -40,7 +41,7 @@ def read_feature_table(
         if name_key(column) not in not_features and not _BOOKKEEPING.search(name_key(column))
     ]
     regions = {}
-    for region, rows in _rows_by_region(cells, settings, findings).items():
+    for region, rows in _rows_by_region(cells, settings, log).items():
         names = _feature_columns(candidates, settings, region)
         if (
             not settings.region_column
@@ -51,11 +52,9 @@ def read_feature_table(
                 f"{settings.file.name} repeats every id. If it has a row for each region, set "
                 "`region_column`, `lesion_region` and `background_region` under `features:`."
             )
-        text = by_patient(rows[[id, *names]], id, findings)[list(names)]
-        regions[region] = _as_numbers(text, missing, findings).rename(columns=names)
-    return with_ratio(regions["lmax"], regions.get("background")), list(
-        dict.fromkeys(findings.problems)
-    )
+        text = by_patient(rows[[id, *names]], id, log)[list(names)]
+        regions[region] = _as_numbers(text, missing, log).rename(columns=names)
+    return with_ratio(regions["lmax"], regions.get("background")), list(dict.fromkeys(log.problems))
 
 
 def recorded_settings(settings: FeatureTable, id: str) -> list[str]:
@@ -71,13 +70,11 @@ def recorded_settings(settings: FeatureTable, id: str) -> list[str]:
 
 def with_ratio(lmax: pd.DataFrame, background: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
     """The feature sets on the rows of `lmax`. The ratio covers the features of both regions."""
-    if background is None or background.empty:
-        return {"lmax": lmax}
-    background, _ = select_features(background.reindex(lmax.index), lmax.columns)
-    if background.empty:
-        return {"lmax": lmax}
-    ratios = ratio(lmax[background.columns], background)
-    return {"lmax": lmax, "background": background, "ratio": ratios}
+    regions = {"lmax": lmax}
+    if background is not None and not background.empty:
+        shared, _ = select_features(background.reindex(lmax.index), lmax.columns)
+        regions |= {} if shared.empty else {"background": shared}
+    return with_sets(regions)
 
 
 def _read(settings: FeatureTable, id: str) -> pd.DataFrame:
@@ -90,7 +87,7 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
 
 
 def _rows_by_region(
-    cells: pd.DataFrame, settings: FeatureTable, findings: Findings
+    cells: pd.DataFrame, settings: FeatureTable, log: ProblemLog
 ) -> dict[str, pd.DataFrame]:
     if not settings.region_column:
         return dict.fromkeys(
@@ -106,12 +103,12 @@ def _rows_by_region(
             chosen[region] = np.array([_matches(label, patterns) for label in labels])
             if not chosen[region].any():
                 raise InputError(
-                    f"{findings.file}: no row has {listed(patterns)} in column "
+                    f"{log.file}: no row has {listed(patterns)} in column "
                     f"{settings.region_column!r}, which holds {quoted(labels)}."
                 )
     if "background" in chosen and (both := chosen["lmax"] & chosen["background"]).any():
         raise InputError(
-            f"{findings.file}: {quoted(labels[both])} matches both `lesion_region` and "
+            f"{log.file}: {quoted(labels[both])} matches both `lesion_region` and "
             "`background_region`. Narrow the patterns."
         )
     return {region: cells[rows] for region, rows in chosen.items()}
@@ -145,7 +142,7 @@ def _feature_columns(columns: list[str], settings: FeatureTable, region: str) ->
     return names
 
 
-def _as_numbers(text: pd.DataFrame, missing: Sequence[str], findings: Findings) -> pd.DataFrame:
+def _as_numbers(text: pd.DataFrame, missing: Sequence[str], log: ProblemLog) -> pd.DataFrame:
     numbers = NumberFormat.of(text, missing)
     values = np.empty(text.shape, order="F")
     coded = np.zeros(text.shape, dtype=bool, order="F")
@@ -159,28 +156,28 @@ def _as_numbers(text: pd.DataFrame, missing: Sequence[str], findings: Findings) 
         elif unread.any():
             spoiled.append(cells[unread])
     for cells in spoiled[:_COLUMNS_REPORTED]:
-        report_unread(str(cells.name), cells, findings)
+        report_unread(str(cells.name), cells, log)
     if more := spoiled[_COLUMNS_REPORTED:]:
-        findings.error(f"{len(more)} more columns hold text among numbers.", "Correct them too.")
+        log.error(f"{len(more)} more columns hold text among numbers.", "Correct them too.")
     if coded.any():
         columns, patients = text.columns[coded.sum(axis=0) > 0], text.index[coded.sum(axis=1) > 0]
-        report_codes(list(columns), values[coded], patients, findings)
+        report_codes(list(columns), values[coded], patients, log)
     if (infinite := np.isinf(values)).any():
         columns = text.columns[infinite.sum(axis=0) > 0]
-        findings.warn(f"Infinite values of {listed(columns)} are gaps.")
+        log.warn(f"Infinite values of {listed(columns)} are gaps.")
     values[coded | infinite] = np.nan
-    _report_choice(text.columns, is_feature, findings)
+    _report_choice(text.columns, is_feature, log)
     return pd.DataFrame(values[:, is_feature], index=text.index, columns=text.columns[is_feature])
 
 
-def _report_choice(columns: pd.Index, is_feature: np.ndarray, findings: Findings) -> None:
+def _report_choice(columns: pd.Index, is_feature: np.ndarray, log: ProblemLog) -> None:
     if not is_feature.any():
-        raise InputError(f"{findings.file} has no column of numbers among {listed(columns)}.")
+        raise InputError(f"{log.file} has no column of numbers among {listed(columns)}.")
     if not is_feature.all():
-        findings.warn(f"Columns of text or ids are not features: {listed(columns[~is_feature])}.")
+        log.warn(f"Columns of text or ids are not features: {listed(columns[~is_feature])}.")
     unlike = [column for column in columns[is_feature] if not RADIOMIC.search(column)]
     if 0 < len(unlike) < is_feature.sum() / 2:
-        findings.warn(
+        log.warn(
             f"These are used as features, though not named like the rest: {listed(unlike, 30)}.",
             "List under `ignore:` any that is not measured on the scan.",
         )

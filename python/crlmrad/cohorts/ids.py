@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from crlmrad.cohorts.findings import Findings, listed
 from crlmrad.errors import InputError
-from crlmrad.table_files import read_sheets
-from crlmrad.tables import HEADER_WITHIN_ROWS, MAX_ROWS, name_key, read_table
-from crlmrad.text_files import folded
+from crlmrad.messages import listed
+from crlmrad.problem_log import ProblemLog
+from crlmrad.tables.files import read_sheets
+from crlmrad.tables.reading import HEADER_WITHIN_ROWS, MAX_ROWS, name_key, read_table
+from crlmrad.tables.text import folded
 
 _ID_HEADINGS = ("patient", "patient id", "id")
 _SUMMARY = r"(?i)((grand |sub)?totals?|totale|sum|mean|average|median):?"
@@ -58,19 +59,19 @@ def in_natural_order(ids: Iterable[str]) -> pd.Index:
     return pd.Index(sorted(ids, key=padded), name="patient", dtype="str")
 
 
-def by_patient(cells: pd.DataFrame, id_column: str, findings: Findings) -> pd.DataFrame:
+def by_patient(cells: pd.DataFrame, id_column: str, log: ProblemLog) -> pd.DataFrame:
     """`cells` indexed by patient. A repeated id is an error, and keeps its first row meanwhile."""
     ids = cells[id_column].map(clean_id).astype("str")
     if (blank := ids == "").any():
-        findings.warn(
+        log.warn(
             f"Rows with no patient id were skipped: {listed(ids.index[blank])}.",
             "Fill in the id if they are patients.",
         )
     if (summary := ids.str.fullmatch(_SUMMARY)).any():
-        findings.warn(f"Rows that sum up the table were skipped: {listed(ids[summary])}.")
+        log.warn(f"Rows that sum up the table were skipped: {listed(ids[summary])}.")
     keys = ids[~blank & ~summary].map(id_key)
     for _, same in keys[keys.duplicated(keep=False)].groupby(keys, sort=False):
-        findings.error(
+        log.error(
             f"This id is repeated, in rows {listed(same.index)}.",
             "Keep one row for each patient.",
             [ids[same.index[0]]],

@@ -6,15 +6,17 @@ from dataclasses import replace
 import pandas as pd
 
 from crlmrad.cohorts.cohort import FLOW_COLUMNS, Cohort
-from crlmrad.cohorts.findings import Findings, listed
 from crlmrad.cohorts.ids import match_ids, read_id_list
-from crlmrad.study import CohortSettings, Study
+from crlmrad.messages import listed
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.cohort import CohortSettings
+from crlmrad.study.settings import Study
 
 Step = tuple[str, str, int, int]
 
 
 def apply_rules(
-    study: Study, settings: CohortSettings, patients: pd.Index, findings: Findings
+    study: Study, settings: CohortSettings, patients: pd.Index, log: ProblemLog
 ) -> tuple[pd.Index, list[Step]]:
     """The patients that the id list and the exclusions leave, and the steps of the flow so far."""
     first = "In the clinical table"
@@ -23,7 +25,7 @@ def apply_rules(
         ids = read_id_list(settings.patients, settings.columns.get(study.id, study.id), study.id)
         pairs = match_ids(ids, patients)
         if unmatched := [patient for patient in dict.fromkeys(ids) if patient not in pairs]:
-            findings.about(settings.patients.name).error(
+            log.about(settings.patients.name).error(
                 f"Listed, but not in {settings.clinical.name}: {listed(unmatched, 20)}. Its "
                 f"other ids: {listed(patients.difference(list(pairs.values()))) or 'none'}.",
                 "Correct the ids, or take them off the list.",
@@ -33,7 +35,7 @@ def apply_rules(
     steps = [("all", first, len(patients), 0)]
     pairs = match_ids(settings.exclude, everyone)
     if unknown := [patient for patient in settings.exclude if patient not in pairs]:
-        findings.error(
+        log.error(
             f"`exclude` names patients who are not in this table: {listed(unknown)}.",
             "Correct the ids in the study, or remove them.",
         )
@@ -41,7 +43,7 @@ def apply_rules(
     for reason in reasons.unique():
         leaving = patients.isin(reasons.index[reasons == reason])
         if leaving.any():
-            findings.exclude(patients[leaving], f"Excluded by the study: {reason}")
+            log.exclude(patients[leaving], f"Excluded by the study: {reason}")
             patients = patients[~leaving]
             steps.append(("all", f"Excluded: {reason}", len(patients), int(leaving.sum())))
     return patients, steps

@@ -7,19 +7,19 @@ import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.feature_names import find_name, select_features, volume_feature
-from crlmrad.cohorts.findings import Findings, listed
 from crlmrad.cohorts.ids import in_natural_order, match_ids
 from crlmrad.cohorts.inclusion import with_endpoint_flow, without
 from crlmrad.errors import Problem
-from crlmrad.study import Study
-from crlmrad.study_syntax import suggestion
+from crlmrad.messages import listed, suggestion
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.settings import Study
 
 
 def join_ids(
     study: Study,
     cohort: Cohort,
     ids: Sequence[str],
-    findings: Findings,
+    log: ProblemLog,
     failed: Collection[str] = (),
 ) -> Cohort:
     """The patients that are among `ids`, spelled as there. `failed` were found, but are unusable.
@@ -34,20 +34,16 @@ def join_ids(
     taken = {*pairs.values(), *match_ids(settings.exclude, ids).values()}
     spare = [other for other in ids if other not in taken]
     if absent and (spare or not pairs):
-        report = (
-            findings.error
-            if len(absent) > len(pairs) and len(spare) >= len(pairs)
-            else findings.warn
-        )
+        report = log.error if len(absent) > len(pairs) and len(spare) >= len(pairs) else log.warn
         report(
             f"{len(absent)} ids of {settings.clinical.name} have no {source}: {listed(absent)}. "
             f"{len(spare)} ids of the {source} are not in the cohort: {listed(spare) or 'none'}.",
             "Spell each patient's id in the same way in both.",
         )
     elif spare and not settings.patients:
-        findings.warn(f"These have {source}, but are not in the cohort: {listed(spare, 20)}.")
+        log.warn(f"These have {source}, but are not in the cohort: {listed(spare, 20)}.")
     if pairs:
-        findings.exclude(absent, f"The patient has no {source}.", "Add them, or check the id.")
+        log.exclude(absent, f"The patient has no {source}.", "Add them, or check the id.")
     cohort = without(cohort, absent, f"No {source}")
     usable = set(ids)
     cohort = without(
@@ -65,7 +61,7 @@ def join_ids(
 
 
 def with_features(
-    study: Study, cohort: Cohort, features: dict[str, pd.DataFrame], findings: Findings
+    study: Study, cohort: Cohort, features: dict[str, pd.DataFrame], log: ProblemLog
 ) -> Cohort:
     """`cohort`, whose ids are joined, with its features and the size taken from them."""
     cohort = replace(cohort, features=features).subset(cohort.table.index)
@@ -75,12 +71,12 @@ def with_features(
     for region, word in regions.items():
         # Imputation would turn a row of gaps into an average patient who does not exist.
         empty = cohort.table.index[cohort.features[region].isna().all(axis=1)]
-        findings.exclude(empty, f"The patient has no {word} features.", "Check the segmentation.")
+        log.exclude(empty, f"The patient has no {word} features.", "Check the segmentation.")
         cohort = without(cohort, empty, f"No {word} features")
-    return with_endpoint_flow(study, _with_size(study, cohort, findings))
+    return with_endpoint_flow(study, _with_size(study, cohort, log))
 
 
-def _with_size(study: Study, cohort: Cohort, findings: Findings) -> Cohort:
+def _with_size(study: Study, cohort: Cohort, log: ProblemLog) -> Cohort:
     lmax = cohort.features["lmax"]
     if cohort.size is not None:
         return cohort
@@ -90,7 +86,7 @@ def _with_size(study: Study, cohort: Cohort, findings: Findings) -> Cohort:
     source = study.cohorts[cohort.name].features
     name = find_name(study.size.removeprefix(source.lesion_prefix if source else ""), lmax.columns)
     if name is None:
-        findings.error(
+        log.error(
             f"`size: {study.size}` is neither a clinical column nor a feature.",
             suggestion(study.size, list(lmax.columns)),
         )
@@ -107,19 +103,21 @@ def align_cohorts(study: Study, cohorts: Sequence[Cohort]) -> tuple[list[Cohort]
     problems: list[Problem] = []
     lacking = [cohort.name for cohort in ready if "ratio" not in cohort.features]
     for name in lacking:
-        findings, lack = Findings(name, problems=problems), "There are no background features"
+        log, lack = ProblemLog(name, problems=problems), "There are no background features"
         if "ratio" in (study.feature_sets or []):
-            findings.error(f"{lack}.", "Provide them, or take `ratio` out of `feature_sets`.")
+            log.error(f"{lack}.", "Provide them, or take `ratio` out of `feature_sets`.")
         elif len(lacking) < len(ready):
-            findings.warn(f"{lack}, so no cohort uses the ratio.")
+            log.warn(f"{lack}, so no cohort uses the ratio.")
     aligned = {}
     for cohort in ready:
         features = {}
-        for kind in ["lmax"] if lacking else cohort.features:
+        for kind in (
+            kind for kind in cohort.features if all(kind in one.features for one in ready)
+        ):
             names = ready[0].features[kind].columns
             features[kind], absent = select_features(cohort.features[kind], names)
             if absent and kind != "ratio":
-                Findings(cohort.name, problems=problems).error(
+                ProblemLog(cohort.name, problems=problems).error(
                     f"These {kind} features of {ready[0].name} are absent: {listed(absent)}.",
                     f"Extract both cohorts alike, or `ignore:` them in {ready[0].name}.",
                 )

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from crlmrad.cohorts.dates import read_dates
 from crlmrad.cohorts.events import read_events
-from crlmrad.cohorts.findings import Findings, quoted
-from crlmrad.cohorts.numbers import NumberFormat
-from crlmrad.study import CohortSettings, Endpoint, Study
+from crlmrad.messages import quoted
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.cohort import CohortSettings
+from crlmrad.study.endpoint import Endpoint
+from crlmrad.study.settings import Study
+from crlmrad.tables.dates import read_dates
+from crlmrad.tables.numbers import NumberFormat
 
 DAYS_A_MONTH = 365.25 / 12
 _MONTHS_A_UNIT = {"days": 1 / DAYS_A_MONTH, "months": 1.0, "years": 12.0}
@@ -35,7 +38,7 @@ def read_outcomes(
     settings: CohortSettings,
     cells: pd.DataFrame,
     numbers: NumberFormat,
-    findings: Findings,
+    log: ProblemLog,
 ) -> pd.DataFrame:
     """`<endpoint>_event`, `_time` and `_outcome`. An endpoint that lacks a column is all NaN."""
     endpoints = {
@@ -44,7 +47,7 @@ def read_outcomes(
         if all(column in cells for column in endpoint.columns)
     }
     dated = dict.fromkeys(c for endpoint in endpoints.values() for c in endpoint.date_columns)
-    dates = read_dates(cells[list(dated)], settings.date_order, study.missing, findings)
+    dates = read_dates(cells[list(dated)], settings.date_order, study.missing, log)
     parts = ("event", "time", "outcome")
     columns = [f"{name}_{part}" for name in study.endpoints for part in parts]
     table = pd.DataFrame(np.nan, index=cells.index, columns=columns)
@@ -52,33 +55,33 @@ def read_outcomes(
         if endpoint.event:
             values = settings.event_values.get(name, endpoint.event_values)
             kind = study.endpoint_kind(name)
-            event = read_events(cells[endpoint.event], name, kind, values, study.missing, findings)
+            event = read_events(cells[endpoint.event], name, kind, values, study.missing, log)
         else:
-            event = _events_from_dates(name, endpoint, cells, dates, findings)
+            event = _events_from_dates(name, endpoint, cells, dates, log)
         time = table[f"{name}_time"]
         if endpoint.time:
-            time = numbers.read(cells[endpoint.time], findings) * _MONTHS_A_UNIT[endpoint.time_unit]
+            time = numbers.read(cells[endpoint.time], log) * _MONTHS_A_UNIT[endpoint.time_unit]
         elif endpoint.start_date:
-            time = _months_between_dates(name, endpoint, event, dates, findings)
+            time = _months_between_dates(name, endpoint, event, dates, log)
         if endpoint.has_times:
-            _check_times(name, event, time, findings)
+            _check_times(name, event, time, log)
         table[f"{name}_event"] = event
         table[f"{name}_time"] = time.where(event.notna())
         follow_up = settings.min_follow_up if endpoint.has_times else None
         table[f"{name}_outcome"] = binary_outcome(event, time, endpoint.horizon, follow_up)
-    _check_order(study, table, findings)
+    _check_order(study, table, log)
     return table
 
 
 def _events_from_dates(
-    name: str, endpoint: Endpoint, cells: pd.DataFrame, dates: pd.DataFrame, findings: Findings
+    name: str, endpoint: Endpoint, cells: pd.DataFrame, dates: pd.DataFrame, log: ProblemLog
 ) -> pd.Series:
     """Without a column of events, having the event's date is having the event."""
     dated, text = dates[endpoint.event_date].notna(), cells[endpoint.event_date]
     if (
         doubtful := ~dated & text.str.contains(r"known|missing|\?|^-?9+(?:[.,]0+)?$", case=False)
     ).any():
-        findings.error(
+        log.error(
             f"Column {text.name!r} holds {quoted(text[doubtful])}, which could mean no {name}, "
             "or one on an unknown day.",
             "Leave the cell blank if there was none, or name a column of events as `event`.",
@@ -86,7 +89,7 @@ def _events_from_dates(
         )
     known = dated | dates[endpoint.last_contact_date].notna()
     if (blank := ~known & (cells[endpoint.last_contact_date] == "")).any():
-        findings.warn(
+        log.warn(
             f"Column {endpoint.last_contact_date!r} is blank, so {name} is unknown.",
             "Fill in the date of last contact.",
             text.index[blank],
@@ -95,13 +98,13 @@ def _events_from_dates(
 
 
 def _months_between_dates(
-    name: str, endpoint: Endpoint, event: pd.Series, dates: pd.DataFrame, findings: Findings
+    name: str, endpoint: Endpoint, event: pd.Series, dates: pd.DataFrame, log: ProblemLog
 ) -> pd.Series:
     end = dates[endpoint.last_contact_date]
     if endpoint.event_date:
         event_date = dates[endpoint.event_date]
         if (clash := (event == 0) & event_date.notna()).any():
-            findings.error(
+            log.error(
                 f"{endpoint.event!r} says no {name}, but {endpoint.event_date!r} has a date.",
                 "Correct one of the two.",
                 event.index[clash],
@@ -110,33 +113,33 @@ def _months_between_dates(
     return (end - dates[endpoint.start_date]).dt.days / DAYS_A_MONTH
 
 
-def _check_times(name: str, event: pd.Series, time: pd.Series, findings: Findings) -> None:
+def _check_times(name: str, event: pd.Series, time: pd.Series, log: ProblemLog) -> None:
     if (time < 0).any():
-        findings.error(
+        log.error(
             f"The time to {name} is negative.",
             "Correct the time or its dates; if it is a code for unknown, list it under `missing:`.",
             time.index[time < 0],
         )
     if time.max() > _LONGEST_MONTHS:
-        findings.warn(
+        log.warn(
             f"Times to {name} reach {time.max():,.0f} months.",
             "If they are days, add `time_unit: days` to the endpoint.",
         )
     if (untimed := event.notna() & time.isna()).any():
-        findings.warn(
+        log.warn(
             f"The time to {name} is unknown, so analyses that need it leave the patient out.",
             patients=time.index[untimed],
         )
 
 
-def _check_order(study: Study, table: pd.DataFrame, findings: Findings) -> None:
+def _check_order(study: Study, table: pd.DataFrame, log: ProblemLog) -> None:
     kinds = {name: study.endpoint_kind(name) for name in study.endpoints}
     for death in (name for name, kind in kinds.items() if kind == "death"):
         for other in (name for name, kind in kinds.items() if kind not in ("death", None)):
             late = table[f"{other}_time"] > table[f"{death}_time"] + _ROUNDING_MONTHS
             late &= (table[f"{death}_event"] == 1) & (table[f"{other}_event"] == 1)
             if late.any():
-                findings.error(
+                log.error(
                     f"The event of {other} comes after death ({death}).",
                     "Correct the times, or exclude the patient.",
                     table.index[late],

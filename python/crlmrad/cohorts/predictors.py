@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from crlmrad.cohorts.events import YES_NO
-from crlmrad.cohorts.findings import Findings, listed, quoted
-from crlmrad.cohorts.numbers import NumberFormat, is_gap, value_key
+from crlmrad.messages import listed, quoted
+from crlmrad.problem_log import ProblemLog
+from crlmrad.tables.numbers import NumberFormat, is_gap, value_key
 
 MAX_LEVELS = 12
 
@@ -19,7 +20,7 @@ def read_categories(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
     return spelled.mask(keys.str.fullmatch(r"-?\d+"), keys).astype("str").reindex(cells.index)
 
 
-def read_predictor(cells: pd.Series, numbers: NumberFormat, findings: Findings) -> pd.Series:
+def read_predictor(cells: pd.Series, numbers: NumberFormat, log: ProblemLog) -> pd.Series:
     """Yes and no as 1 and 0; numbers if at least half of the cells are; otherwise categories."""
     given = cells[~is_gap(cells, numbers.missing)]
     keys = given.map(value_key).astype("str")
@@ -27,9 +28,9 @@ def read_predictor(cells: pd.Series, numbers: NumberFormat, findings: Findings) 
     if answers.all():
         return keys.map(YES_NO).astype(float).reindex(cells.index)
     if keys.str.match(r"[-+<>]?[.,]?\d").mean() >= 0.5:
-        return numbers.read(cells, findings)
+        return numbers.read(cells, log)
     if answers.mean() >= 0.8:
-        findings.error(
+        log.error(
             f"Column {cells.name!r} holds yes and no, but also {quoted(given[~answers])}.",
             "Correct it, or list it under `missing:` if it means unknown.",
             given.index[~answers],
@@ -38,14 +39,14 @@ def read_predictor(cells: pd.Series, numbers: NumberFormat, findings: Findings) 
     return read_categories(cells, numbers.missing)
 
 
-def design_matrix(table: pd.DataFrame, discovery: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+def design_matrix(table: pd.DataFrame, discovery: pd.DataFrame, log: ProblemLog) -> pd.DataFrame:
     """Numbers as they are; a category as indicators against its commonest level in discovery."""
     design = {}
     for name, column in table.items():
         reference = discovery[name]
         numeric = pd.api.types.is_numeric_dtype(reference)
         if column.notna().any() and numeric != pd.api.types.is_numeric_dtype(column):
-            findings.error(
+            log.error(
                 f"Column {name!r} holds {'text' if numeric else 'numbers'} here, but "
                 f"{'numbers' if numeric else 'text'} in the discovery cohort.",
                 "Code it in the same way in every cohort.",
@@ -54,17 +55,15 @@ def design_matrix(table: pd.DataFrame, discovery: pd.DataFrame, findings: Findin
         if numeric:
             design[str(name)] = column.astype(float)
         else:
-            design.update(_indicators(column, reference, findings))
+            design.update(_indicators(column, reference, log))
     return pd.DataFrame(design, index=table.index, dtype=float)
 
 
-def _indicators(
-    column: pd.Series, reference: pd.Series, findings: Findings
-) -> dict[str, pd.Series]:
+def _indicators(column: pd.Series, reference: pd.Series, log: ProblemLog) -> dict[str, pd.Series]:
     levels = reference.dropna().sort_values().value_counts(sort=False)
     levels = levels.sort_values(ascending=False, kind="stable")
     if len(levels) > MAX_LEVELS:
-        findings.error(
+        log.error(
             f"Column {column.name!r} has {len(levels)} categories ({listed(levels.index, 4)}); "
             f"the limit for a predictor is {MAX_LEVELS}.",
             "Merge them, or take it out of `clinical_predictors`.",
@@ -72,7 +71,7 @@ def _indicators(
         return {}
     keys = column.dropna().map(value_key)
     if (unseen := ~keys.isin([value_key(level) for level in levels.index])).any():
-        findings.error(
+        log.error(
             f"Column {column.name!r} holds {quoted(column.dropna()[unseen])}, which no discovery "
             f"patient has ({listed(levels.index)}).",
             "Use the discovery cohort's categories, or list it under `missing:`.",

@@ -1,1 +1,1 @@
-"""The two protocols, and what is computed from their predictions."""
+"""What is computed from a model's predictions: metrics, intervals, prognosis, transfer."""

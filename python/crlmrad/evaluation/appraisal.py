@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from crlmrad import rbridge
+from crlmrad.results.key import KEY
 
-KEY = ["protocol", "endpoint", "feature_set", "reduced", "model", "voting"]
 _SCORE = [*KEY, "cohort"]
 _OF_PROBABILITIES = {
     "calibration": "calibration_statistics",

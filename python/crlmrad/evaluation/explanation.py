@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.nested import Part, Tuned, fit_in_part
-from crlmrad.evaluation.patients import Patients
 from crlmrad.models.combine import Vote
 from crlmrad.models.risk_model import RiskModel
 from crlmrad.models.shapley import shap_values, summarise_background
+from crlmrad.protocols.patients import Patients
+from crlmrad.protocols.sound.inner_folds import Part, Tuned, fit_in_part
 
 TOP = 20
 

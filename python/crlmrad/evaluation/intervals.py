@@ -5,8 +5,8 @@ import pandas as pd
 
 from crlmrad import rbridge
 from crlmrad.evaluation.metrics import METRICS, metrics, resampled_metrics, resamples
-from crlmrad.evaluation.plan import BOOTSTRAPS
-from crlmrad.evaluation.scores import labelled_groups
+from crlmrad.evaluation.prediction_rows import labelled_groups
+from crlmrad.protocols.plan import BOOTSTRAPS
 
 _BOUNDS = ["lower", "upper"]
 

@@ -13,7 +13,8 @@ from ruamel.yaml import YAML
 from crlmrad.errors import InputError
 from crlmrad.features.names import FAST_FEATURES
 from crlmrad.features.parameters import ImageSettings, Parameters, Settings
-from crlmrad.study_syntax import parse_yaml, suggestion
+from crlmrad.messages import suggestion
+from crlmrad.study.syntax import parse_yaml
 
 Engine = Literal["fast", "pyradiomics"]
 

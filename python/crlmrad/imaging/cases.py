@@ -8,7 +8,7 @@ from crlmrad.imaging.case import Case
 from crlmrad.imaging.dicom.export import read_export
 from crlmrad.imaging.dicom.pairing import dicom_cases
 from crlmrad.imaging.listed import listed_cases, listed_outlines
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 
 __all__ = ["Case", "find_cases", "list_structures"]
 

@@ -22,8 +22,8 @@ from crlmrad.imaging.structures import (
     refuse_unfilled,
 )
 from crlmrad.imaging.volume_files import MaskFile
-from crlmrad.tables import read_table
-from crlmrad.text_files import folded
+from crlmrad.tables.reading import read_table
+from crlmrad.tables.text import folded
 
 COLUMNS = ["patient", "image", "liver", "lesions"]
 Row = dict[Hashable, str]

@@ -10,15 +10,11 @@ import SimpleITK as sitk
 
 from crlmrad.imaging.case import Case
 from crlmrad.imaging.geometry import Grid
-from crlmrad.imaging.lesions import distinct_lesions
-from crlmrad.imaging.masks import Mask, union
+from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.plausibility import (
-    check_continuity,
     check_contrast,
-    check_lesions,
-    check_values,
 )
-from crlmrad.imaging.refusals import FileError
+from crlmrad.imaging.segmented import load_segmented
 
 MARGIN_MM = 5.0
 # On 1, 2.5 or 5 mm slices many voxels are exactly at the margin. They must fall on the same side
@@ -43,14 +39,10 @@ class Regions:
 
 def load_regions(case: Case) -> Regions:
     """Read a patient and build both regions, or raise `InputError` if they cannot be trusted."""
-    image = case.scan.read()
-    grid, hu = Grid.of(image), sitk.GetArrayViewFromImage(image)
-    masks, warnings = _read_masks(case, grid)
-    liver = union(masks["liver"])
-    lesions, repeats = distinct_lesions(masks["lesions"])
-    lmax = lesions[0]
-    warnings += repeats + check_values(hu, liver, lmax) + check_lesions(lesions, liver, grid.shape)
-    background = background_of(liver, union(masks["lesions"] + masks.get("vessels", [])), grid)
+    scan = load_segmented(case)
+    image, liver, lesions, warnings = scan.image, scan.liver, scan.lesions, list(scan.warnings)
+    grid, hu, lmax = Grid.of(image), sitk.GetArrayViewFromImage(image), lesions[0]
+    background = background_of(liver, scan.removed, grid)
     if background.count:
         warnings += check_contrast(hu, lmax, background)
     else:
@@ -85,31 +77,6 @@ def save_regions(regions: Regions, folder: Path) -> None:
     for name, mask in (("lmax", regions.lmax), ("background", regions.background)):
         if mask is not None:
             sitk.WriteImage(mask, folder / f"{name}.nii.gz")
-
-
-def _read_masks(case: Case, grid: Grid) -> tuple[dict[str, list[Mask]], list[str]]:
-    """The masks that are not empty, by role, and the warnings that they give rise to."""
-    masks: dict[str, list[Mask]] = {role: [] for source in case.sources for role in source.roles}
-    warnings = []
-    for source in case.sources:
-        for role, name, mask in source.read(grid):
-            if not mask.count:
-                warnings.append(f"The structure {name} is empty.")
-                continue
-            masks[role].append(mask)
-            if role != "vessels":
-                warnings += check_continuity(name, mask)
-    for role, found in masks.items():
-        if not found:
-            files = dict.fromkeys(s.file.label for s in case.sources if role in s.roles)
-            raise FileError(
-                ", ".join(files),
-                f"No {role} found: the mask is empty, or lacks the label. "
-                "Check the segmentation and `structures`, or exclude the patient.",
-            )
-    if len(masks["liver"]) > 1 and any(source.file.segments for source in case.sources):
-        warnings.append(f"{len(masks['liver'])} structures are named as the liver and were joined.")
-    return masks, warnings
 
 
 def _mean(hu: np.ndarray, mask: Mask) -> float:

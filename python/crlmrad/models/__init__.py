@@ -1,1 +1,1 @@
-"""Preparation, estimators, searches, ensembles and the frozen model."""
+"""The registry of models, and their preparation, fitting and explanation."""

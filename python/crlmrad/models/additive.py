@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array
-from crlmrad.models.scored import Scored
 
 
 @dataclass(frozen=True, eq=False)

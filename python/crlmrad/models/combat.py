@@ -18,7 +18,7 @@ MIN_PATIENTS = 20
 """The fewest patients from whom a new scanner or hospital is aligned."""
 
 # Lower than MIN_PATIENTS, because an inner training fold holds two thirds of a scanner's patients.
-_MIN_IN_TRAINING = 10
+MIN_IN_TRAINING = 10
 _MAX_ITERATIONS = 1000
 _UNKNOWN = "unknown"
 
@@ -57,7 +57,7 @@ class Harmonisation:
         declared = batch.cat.categories.tolist() if batch.dtype == "category" else []
         batches = np.unique(np.array([*labels, *map(str, declared)], dtype=str))
         members = [labels == name for name in batches]
-        large = [i for i, rows in enumerate(members) if rows.sum() >= _MIN_IN_TRAINING]
+        large = [i for i, rows in enumerate(members) if rows.sum() >= MIN_IN_TRAINING]
         groups = [x[members[i]] for i in large] or [x]
 
         count, mean, _ = _moments(np.vstack(groups))
@@ -135,3 +135,6 @@ def _batch_effect(z: Array) -> tuple[Array, Array]:
         if np.allclose(estimate, previous, rtol=1e-8, atol=0):
             break
     return shift, np.sqrt(estimate)
+
+
+NEW_HOSPITAL = "this hospital"

@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from crlmrad.errors import InputError
 from crlmrad.models.combat import Harmonisation
-from crlmrad.models.families import family
 from crlmrad.models.preparation import (
     CLIP_QUANTILES,
     MAX_CORRELATION,
@@ -19,6 +18,7 @@ from crlmrad.models.preparation import (
     prepare,
     prune,
 )
+from crlmrad.models.registry import family
 from crlmrad.models.samples import Array, Fold, Sample
 
 _BUDGETS = ("quick", "standard", "paper")

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import logit
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Sample
-from crlmrad.models.scored import Scored
 from crlmrad.models.search import Parameters
 from crlmrad.models.trees import Trees
 

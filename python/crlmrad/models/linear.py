@@ -13,8 +13,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from crlmrad.errors import InputError
 from crlmrad.models.additive import Additive
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Sample
-from crlmrad.models.scored import Scored
 from crlmrad.models.search import Parameters
 
 # liblinear penalises the intercept as a feature of this size; a large one makes that negligible.

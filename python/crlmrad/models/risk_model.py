@@ -10,7 +10,13 @@ from crlmrad.models.predictor import Predictor
 from crlmrad.models.preparation import Preparation
 from crlmrad.models.samples import Array
 
-RADIOMIC_SOURCES = ("lmax", "ratio")
+BASE_SOURCES = ("clinical", "size", "extent")
+"""The inputs that are no feature set. `extent` is the lesions' count and total volume."""
+
+
+def is_feature_set(source: str) -> bool:
+    """Whether an input table holds features, which are clipped and may be harmonised."""
+    return source not in BASE_SOURCES
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class RiskModel:
         """The predictor's input. `batch` harmonises radiomic features, never clinical ones."""
         return np.hstack(
             [
-                preparation.transform(inputs[source], batch if source in RADIOMIC_SOURCES else None)
+                preparation.transform(inputs[source], batch if is_feature_set(source) else None)
                 for source, preparation in self.preparations.items()
             ]
         )

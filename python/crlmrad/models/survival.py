@@ -13,11 +13,13 @@ from sksurv.util import Surv
 from crlmrad.errors import InputError
 from crlmrad.models.additive import Additive
 from crlmrad.models.calibration import posterior_slope
+from crlmrad.models.families import FOREST_DRAWS, FOREST_REFIT, FOREST_STAGES
 from crlmrad.models.forests import tree_settings
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Sample
-from crlmrad.models.scored import Scored
-from crlmrad.models.search import Parameters
+from crlmrad.models.search import Between, Parameters
 from crlmrad.models.trees import Trees
+from crlmrad.models.tuning import TunedFamily
 
 # A log-rank split costs time in proportion to the number of distinct times.
 _FOREST_INTERVALS = 10
@@ -142,3 +144,33 @@ def _has_time(sample: Sample) -> Array:
             "leave these models out."
         )
     return ~np.isnan(sample.time) & ~np.isnan(sample.event)
+
+
+COX_NET = TunedFamily(
+    "scikit-survival",
+    fit_cox_net,
+    (
+        {
+            "l1_ratio": Between(0.01, 0.9, log=True),
+            "alpha_fraction": Between(0.1, 0.7, log=True),
+        },
+    ),
+    draws={"quick": 4, "standard": 10, "paper": 30},
+    calibrate=cox_calibration,
+    rows=timed_rows,
+)
+SURVIVAL_FOREST = TunedFamily(
+    "scikit-survival",
+    fit_survival_forest,
+    (
+        {
+            # Fewer than in the random forest: a log-rank split costs several Gini splits.
+            "max_features_per_sqrt": Between(0.5, 1.5, log=True),
+            "min_samples_leaf": Between(4, 15, log=True, integer=True),
+        },
+    ),
+    FOREST_DRAWS,
+    FOREST_STAGES,
+    FOREST_REFIT,
+    rows=timed_rows,
+)

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array
-from crlmrad.models.scored import Scored
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 import sklearn
 
 from crlmrad.errors import InputError
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Fold, Sample
-from crlmrad.models.scored import Scored
 from crlmrad.models.search import Parameters, Ranges, Search, SearchSpace, Trial, best_of, draw
 
 Fit = Callable[[Sequence[Parameters], Sample, int], list[Scored]]

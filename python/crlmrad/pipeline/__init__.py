@@ -1,1 +1,1 @@
-"""The order of the work, its cache and its workers."""
+"""The order of the stages of `run`, `check` and `extract`, and nothing else."""

@@ -14,16 +14,18 @@ from typing import Any
 
 import crlmrad
 from crlmrad import rbridge
+from crlmrad.compendium import PACKAGE
 from crlmrad.errors import InputError
-from crlmrad.folders import files_under
-from crlmrad.pipeline.cache import CLOCK_TICK_NS, Cache, file_stamp
-from crlmrad.pipeline.digests import Digests, file_digest
-from crlmrad.pipeline.fingerprint import sources
-from crlmrad.pipeline.folder import ResultsFolder
-from crlmrad.study import Structures, Study
+from crlmrad.imaging.folders import files_under
+from crlmrad.results.folder import ResultsFolder
+from crlmrad.study.settings import Study
+from crlmrad.study.structures import Structures
+from crlmrad.tasks.cache import CLOCK_TICK_NS, Cache, file_stamp
+from crlmrad.tasks.digests import Digests, file_digest
+from crlmrad.tasks.fingerprint import sources
 
 log = logging.getLogger(__name__)
-_CODE = ("*", "R", "data")
+_CODE = (*sorted(path.name for path in PACKAGE.glob("[a-z]*")), "R", "data")
 _REPORT_CODE = ("report", "analysis.qmd", "_quarto.yml")
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from crlmrad.pipeline.folder import open_results
 from crlmrad.pipeline.repeat import remember, repeated, study_state
-from crlmrad.pipeline.tasks import Runner
-from crlmrad.study import load_study
+from crlmrad.results.folder import open_results
+from crlmrad.study.settings import load_study
+from crlmrad.tasks.runner import Runner
 
 
 def run_study(

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from crlmrad.pipeline.fitting import analyse
-from crlmrad.pipeline.freezing import freeze
+from crlmrad.pipeline.analysis import analyse
 from crlmrad.pipeline.inputs import load_inputs
-from crlmrad.pipeline.record import study_record, write_record
-from crlmrad.pipeline.report import render_report
-from crlmrad.pipeline.results import write_results
-from crlmrad.pipeline.stopwatch import Stopwatch
-from crlmrad.pipeline.tasks import Runner
-from crlmrad.study import Study
+from crlmrad.prediction.freezing import freeze
+from crlmrad.report.authors import copy_authors_files
+from crlmrad.report.render import render_report
+from crlmrad.results.record import write_record
+from crlmrad.results.study_record import study_record
+from crlmrad.results.writing import write_results
+from crlmrad.study.settings import Study
+from crlmrad.tasks.runner import Runner
+from crlmrad.tasks.stopwatch import Stopwatch
 
 
 def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None:
@@ -25,6 +27,7 @@ def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None
     }
     with clock.stage("results"):
         write_results(study, inputs.cohorts, list(analyses.values()), folder)
+        copy_authors_files(study, folder)
         trusted = "sound" if "sound" in study.protocols else "paper"
         for endpoint in study.endpoints:
             freeze(study, inputs, analyses[trusted, endpoint], folder / "models")

@@ -8,9 +8,9 @@ import pytest
 import crlmrad as package
 from crlmrad import InputError
 from crlmrad.cli import main
-from crlmrad.pipeline import pools
-from crlmrad.pipeline.cache import Cache
-from crlmrad.pipeline.folder import open_results
+from crlmrad.results.folder import open_results
+from crlmrad.tasks import pools
+from crlmrad.tasks.cache import Cache
 from pipeline.tiny_study import PATIENTS, STUDY, crlmrad, table, write_study
 
 

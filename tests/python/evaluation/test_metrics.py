@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 
 from crlmrad.evaluation.metrics import metrics, resampled_metrics, resamples, youden_threshold
-from crlmrad.evaluation.patients import assign_folds
 from crlmrad.evaluation.transfer import feature_shift, subgroup_auc
+from crlmrad.protocols.patients import assign_folds
 
 seeds = st.integers(0, 10**6)
 

@@ -9,7 +9,7 @@ from crlmrad import extract_features, read_image, read_structures
 from crlmrad.features.extract import extract_regions
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.regions import load_regions
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 from features.scenes import assert_engines_agree, ball, mask_on, needs_pyradiomics
 
 both_settings = pytest.mark.parametrize("extraction", ["hounsfield", "paper"])

@@ -12,7 +12,7 @@ from skimage.measure import find_contours
 
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.regions import load_regions
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from crlmrad import InputError, read_image
 from crlmrad.imaging.acquisition import Acquisition
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.regions import load_regions
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 from imaging import phantoms as ph
 
 TRUTH = ph.phantom()

@@ -6,7 +6,7 @@ import SimpleITK as sitk
 from crlmrad import InputError, read_image, read_structures
 from crlmrad.imaging.cases import find_cases, list_structures
 from crlmrad.imaging.regions import load_regions
-from crlmrad.study import Structures
+from crlmrad.study.structures import Structures
 from imaging import phantoms as ph
 
 TRUTH = ph.phantom()

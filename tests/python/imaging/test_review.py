@@ -15,10 +15,10 @@ from scipy import ndimage
 from crlmrad import read_image
 from crlmrad.errors import Problem
 from crlmrad.imaging.cases import find_cases, list_structures
-from crlmrad.imaging.gallery import gallery_html
 from crlmrad.imaging.overlay import BACKGROUND_COLOUR, LMAX_COLOUR, PANEL_PIXELS, overlay_png
 from crlmrad.imaging.regions import load_regions
-from crlmrad.study import Structures
+from crlmrad.report.gallery import gallery_html
+from crlmrad.study.structures import Structures
 from imaging import phantoms as ph
 
 TRUTH = ph.phantom()

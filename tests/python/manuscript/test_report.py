@@ -13,9 +13,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from crlmrad import InputError, compendium, run_study
-from crlmrad.pipeline.predict import predict
-from crlmrad.pipeline.report import render_report
-from crlmrad.pipeline.tasks import Runner
+from crlmrad.prediction.predict import predict
+from crlmrad.report.render import render_report
+from crlmrad.tasks.runner import Runner
 from manuscript.small_study import (
     FEATURE,
     PLACEHOLDERS,

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from crlmrad.models.combine import Stack, Vote
-from crlmrad.models.families import family
 from crlmrad.models.neural.predictors import Network, TabNetPredictor
+from crlmrad.models.registry import family
 from crlmrad.models.samples import Fold, Sample
 
 _TREES = {"max_features_per_sqrt": 1.0, "min_samples_leaf": 4, "n_estimators": 8}

@@ -11,7 +11,7 @@ from sksurv.ensemble import RandomSurvivalForest
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 from sksurv.util import Surv
 
-from crlmrad.models.families import family
+from crlmrad.models.registry import family
 from crlmrad.models.samples import Sample
 from models.examples import PARAMETERS, sample
 

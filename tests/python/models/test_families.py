@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from crlmrad.errors import InputError
 from crlmrad.models.calibration import logistic_calibration
-from crlmrad.models.families import family
+from crlmrad.models.registry import family
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import Between, auc, draw
 from crlmrad.models.survival import cox_calibration

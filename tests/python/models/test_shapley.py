@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import RandomForestClassifier
 
 from crlmrad.errors import InputError
-from crlmrad.models.families import family
+from crlmrad.models.registry import family
 from crlmrad.models.shapley import shap_values, summarise_background
 from models.examples import KINDS, PARAMETERS, predictor, sample
 

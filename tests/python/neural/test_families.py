@@ -16,8 +16,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
+from crlmrad.models import registry
 from crlmrad.models.neural import graph, mlp
-from crlmrad.models.neural.families import FAMILIES
 from crlmrad.models.neural.genetic import GeneticAlgorithm
 from crlmrad.models.neural.sklearn_mlp import fit_sklearn_mlp
 from crlmrad.models.neural.stopping import split_for_stopping
@@ -25,7 +25,9 @@ from crlmrad.models.predictor import from_arrays, to_arrays
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import auc
 
-each_family = pytest.mark.parametrize("name", FAMILIES)
+each_family = pytest.mark.parametrize(
+    "name", ["tabnet", "mlp_sklearn", "mlp_ga", "mlp_bayes", "clinical_mlp"]
+)
 MLP = {
     "units_1": 300,
     "units_2": 10,
@@ -38,7 +40,7 @@ MLP = {
 
 @each_family
 def test_a_search_finds_the_signal_and_reports_its_winner(name, planted, folds_of):
-    sample, new, family = planted(200, 4), planted(300, 4, 1), FAMILIES[name]
+    sample, new, family = planted(200, 4), planted(300, 4, 1), registry.family(name)
     folds = folds_of(sample)
     search = family.search(folds, "quick", 0)
     assert len(search.candidates) == family.space("quick").candidates
@@ -56,7 +58,7 @@ def test_a_search_finds_the_signal_and_reports_its_winner(name, planted, folds_o
 
 @each_family
 def test_a_fit_does_not_depend_on_what_ran_before(name, planted, folds_of):
-    family, sample = FAMILIES[name], planted(50, 5)
+    family, sample = registry.family(name), planted(50, 5)
     folds = folds_of(sample)[:1]
     first = family.search(folds, "quick", 7)
     family.fit(first.best, planted(45, 9, 1), 8)
@@ -94,7 +96,7 @@ def test_a_process_that_started_tensorflow_itself_is_warned():
 @pytest.mark.parametrize("stop_on_test", [False, True])
 def test_the_test_fold_shapes_the_fit_only_if_asked(name, stop_on_test, planted):
     train, test = planted(60, 4), planted(30, 4, 1)
-    family = FAMILIES[name]
+    family = registry.family(name)
     # With one candidate, the test rows cannot matter through the choice of a winner.
     if isinstance(family, mlp.TunedMlp):
         family = replace(family, strategies={"quick": GeneticAlgorithm(1, 0)})
@@ -111,7 +113,7 @@ def test_the_test_fold_shapes_the_fit_only_if_asked(name, stop_on_test, planted)
 def test_few_rows_one_feature_and_censored_patients_still_fit(name, planted):
     outcome = np.array([1, 0, 0, 0, np.nan, 0, np.nan])
     rows = Sample(planted(7, 1).x, outcome)
-    (predictor,) = FAMILIES[name].search([Fold(rows, rows)], "quick", 0).predictors
+    (predictor,) = registry.family(name).search([Fold(rows, rows)], "quick", 0).predictors
     risk = predictor.risk(rows.x)
     assert risk.shape == (7,)
     assert ((risk >= 0) & (risk <= 1)).all()
@@ -149,7 +151,7 @@ def test_fits_and_epochs_are_those_that_ran(planted, folds_of, monkeypatch):
 def test_an_ensemble_has_a_different_network_for_each_fold(planted, folds_of):
     sample = planted(100, 4)
     folds = folds_of(sample, 5, stop_on_test=True)
-    members = FAMILIES["mlp_ga"].members(MLP | {"max_epochs": 20}, folds, 0)
+    members = registry.family("mlp_ga").members(MLP | {"max_epochs": 20}, folds, 0)
     risks = np.array([member.risk(sample.x) for member in members])
     assert len(np.unique(risks, axis=0)) == 5
     assert auc(sample.outcome, risks.mean(axis=0)) > 0.9
@@ -171,7 +173,7 @@ def test_scikit_learns_mlp_is_its_own_fit(planted):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_clinical_model_has_two_neurons_and_ranks_like_logistic_regression(seed, planted):
     sample, new = planted(160, 3, seed, strength=(-1) ** seed), planted(1000, 3, 9, (-1) ** seed)
-    family = FAMILIES["clinical_mlp"]
+    family = registry.family("clinical_mlp")
     network = family.fit(family.search([Fold(sample, sample)], "quick", seed).best, sample, seed)
     assert [kernel.shape for kernel in network.kernels] == [(3, 2), (2, 1)]
     logistic = LogisticRegression().fit(sample.x, sample.outcome).decision_function(new.x)

@@ -8,8 +8,8 @@ from deap import tools
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crlmrad.models import registry
 from crlmrad.models.neural.bayesian import BayesianOptimisation
-from crlmrad.models.neural.families import FAMILIES
 from crlmrad.models.neural.genetic import GeneticAlgorithm
 
 PEAK = np.array([0.2, 0.7, 0.9])
@@ -81,7 +81,7 @@ def test_bayesian_optimisation_survives_scores_that_never_differ():
 
 
 def test_the_paper_budget_is_the_published_search():
-    space = FAMILIES["mlp_ga"].space("paper")
+    space = registry.family("mlp_ga").space("paper")
     assert "population 30, generations 10, crossover 0.8, mutation 0.2" in space.strategy
     assert space.ranges == {
         "units_1": "64 to 623",
@@ -92,4 +92,4 @@ def test_the_paper_budget_is_the_published_search():
         "max_epochs": "200",
     }
     penalty = {"l2": "0.0001 to 0.01 (log scale)"}
-    assert FAMILIES["mlp_bayes"].space("paper").ranges == space.ranges | penalty
+    assert registry.family("mlp_bayes").space("paper").ranges == space.ranges | penalty

@@ -5,10 +5,10 @@ import SimpleITK as sitk
 
 from crlmrad import InputError, load_study
 from crlmrad.features import agreement
-from crlmrad.pipeline.check import survey
-from crlmrad.pipeline.extract_tables import extract_tables
+from crlmrad.pipeline.extract import extract_tables
 from crlmrad.pipeline.inputs import load_inputs
-from crlmrad.pipeline.tasks import Runner
+from crlmrad.pipeline.survey import survey
+from crlmrad.tasks.runner import Runner
 from pipeline.tiny_study import PARAMETERS, PATIENTS, STUDY, table, write_study
 
 TWO_COHORTS = STUDY.replace("[lmax]", "[lmax, ratio]").replace(

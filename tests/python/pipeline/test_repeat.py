@@ -6,7 +6,7 @@ import pytest
 import crlmrad
 from crlmrad import load_study
 from crlmrad.pipeline import repeat
-from crlmrad.pipeline.folder import open_results
+from crlmrad.results.folder import open_results
 from pipeline.tiny_study import PARAMETERS, STUDY, tasks, write_scan, write_study
 
 

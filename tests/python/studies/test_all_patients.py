@@ -2,8 +2,12 @@
 
 import pytest
 
-from crlmrad.evaluation.key import PUBLISHED
 from studies.real_studies import assert_rendered, narrowed, read, report_text, run
+
+PUBLISHED = [
+    *("lda", "logit", "naive_bayes", "random_forest", "gradient_boosting", "tabnet"),
+    *("mlp_sklearn", "mlp_ga", "mlp_bayes"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 
-from crlmrad.cohorts.assemble import check_cohorts, read_cohorts
-from crlmrad.study import load_study
+from crlmrad.cohorts.assemble import read_cohorts
+from crlmrad.cohorts.checks import check_cohorts
+from crlmrad.study.settings import load_study
 
 N = 24
 FEATURES = [

@@ -13,7 +13,7 @@ from filelock import FileLock
 from crlmrad import archive
 from crlmrad.archive import fetch_tcia, select_series
 from crlmrad.errors import InputError
-from crlmrad.study import load_study
+from crlmrad.study.settings import load_study
 
 idc_index = pytest.importorskip("idc_index")
 

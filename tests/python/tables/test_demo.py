@@ -15,8 +15,8 @@ from crlmrad.demo.phantom import SCANNERS, make_phantom
 from crlmrad.errors import InputError
 from crlmrad.imaging.read import read_image, read_structures
 from crlmrad.imaging.regions import load_regions
-from crlmrad.pipeline.check import survey
-from crlmrad.study import load_study
+from crlmrad.pipeline.survey import survey
+from crlmrad.study.settings import load_study
 from tables.hospital import errors
 
 

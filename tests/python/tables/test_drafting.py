@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from crlmrad.cli import main
-from crlmrad.drafting.yaml_text import quote
 from crlmrad.errors import InputError
-from crlmrad.pipeline.check import survey
 from crlmrad.pipeline.run import run_study
-from crlmrad.study import load_study
+from crlmrad.pipeline.survey import survey
+from crlmrad.study.drafting.yaml_text import quote
+from crlmrad.study.settings import load_study
 from tables.hospital import IDS, batch_output, clinical, dated, errors, features, save
 
 

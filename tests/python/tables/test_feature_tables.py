@@ -1,7 +1,7 @@
 import pytest
 
 from crlmrad.cohorts.feature_tables import recorded_settings
-from crlmrad.study import FeatureTable
+from crlmrad.study.feature_table import FeatureTable
 from tables.hospital import (
     FEATURES,
     PREFIXED,

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crlmrad import table_files, tables
 from crlmrad.errors import InputError
-from crlmrad.tables import read_table
+from crlmrad.tables import files as table_files
+from crlmrad.tables import reading as tables
+from crlmrad.tables.reading import read_table
 from tables.hospital import (
     accepted,
     assert_clean,

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crlmrad.cohorts.assemble import cohort_table, with_image_features
+from crlmrad.cohorts.cohort import cohort_table
 from crlmrad.cohorts.outcomes import binary_outcome
+from crlmrad.cohorts.sources import with_image_features
 from crlmrad.errors import Problem
-from crlmrad.study import load_study
+from crlmrad.study.settings import load_study
 from tables.hospital import (
     IDS,
     N,

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crlmrad.cohorts.findings import Findings
-from crlmrad.cohorts.numbers import NumberFormat
+from crlmrad.problem_log import ProblemLog
+from crlmrad.tables.numbers import NumberFormat
 from tables.hospital import accepted, clinical, errors, features, refused, with_cell
 
 MEAN = "tumor_original_firstorder_Mean"
 
 
 def numbers(cells):
-    table, findings = pd.DataFrame({"x": cells}, dtype="str").rename(index=str), Findings()
-    values = NumberFormat.of(table, []).read(table["x"], findings)
-    return values.tolist(), errors(findings.problems)
+    table, log = pd.DataFrame({"x": cells}, dtype="str").rename(index=str), ProblemLog()
+    values = NumberFormat.of(table, []).read(table["x"], log)
+    return values.tolist(), errors(log.problems)
 
 
 @pytest.mark.parametrize("gap", ["-999", "-999.0", "NA", "n/a", "NaN", "", "#N/A", "not done"])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crlmrad.cohorts.dates import parse_date
+from crlmrad.tables.dates import parse_date
 from tables.hospital import (
     N,
     accepted,

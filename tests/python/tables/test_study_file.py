@@ -3,10 +3,10 @@ import re
 import pytest
 from pydantic import BaseModel
 
-from crlmrad import study_sections
 from crlmrad.compendium import root
 from crlmrad.errors import InputError
-from crlmrad.study import Study, load_study
+from crlmrad.study import cohort as study_sections
+from crlmrad.study.settings import Study, load_study
 from tables.hospital import PREFIXED, cohort, study_file
 
 SHORTEST = """\

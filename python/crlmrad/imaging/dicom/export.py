@@ -10,10 +10,10 @@ from pydicom.filereader import read_partial, read_sequence_item
 from pydicom.tag import Tag
 
 from crlmrad.errors import InputError
-from crlmrad.folders import files_under
 from crlmrad.imaging.dicom.elements import text
 from crlmrad.imaging.dicom.segmentation import BULK, Segmentation, segmentation_of
 from crlmrad.imaging.dicom.slices import Slice, slices_of
+from crlmrad.imaging.folders import files_under
 from crlmrad.imaging.privacy import file_label
 from crlmrad.imaging.refusals import FileError, reading
 

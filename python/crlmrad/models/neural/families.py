@@ -11,7 +11,6 @@ from crlmrad.models.predictor import Predictor
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import (
     Between,
-    Family,
     OneOf,
     Parameters,
     Ranges,
@@ -19,7 +18,7 @@ from crlmrad.models.search import (
     SearchSpace,
     randomised_search,
 )
-from crlmrad.progress import advance
+from crlmrad.tasks.progress import advance
 
 
 @dataclass(frozen=True)
@@ -70,45 +69,43 @@ def _fit_tabnet(
     return fit_tabnet(parameters, learn, watch, seed)
 
 
-FAMILIES: dict[str, Family] = {
-    "tabnet": RandomisedNetwork(
-        "pytorch-tabnet",
-        _fit_tabnet,
-        {
-            "width": Between(8, 16, integer=True),
-            "steps": OneOf((1, 2, 3)),
-            "gamma": Between(1, 2),
-            "lambda_sparse": Between(1e-5, 1e-2, log=True),
-            "learning_rate": Between(0.02, 0.1, log=True),
-        },
-        {"quick": (2, 30), "standard": (5, 100), "paper": (20, 200)},
-    ),
-    "mlp_sklearn": RandomisedNetwork(
-        "scikit-learn",
-        sklearn_mlp.fit_sklearn_mlp,
-        sklearn_mlp.RANGES,
-        {"quick": (2, 30), "standard": (10, 200), "paper": (30, 200)},
-    ),
-    "mlp_ga": mlp.TunedMlp(
-        mlp.RANGES,
-        {
-            "quick": GeneticAlgorithm(population=3, generations=1),
-            "standard": GeneticAlgorithm(population=6, generations=2),
-            "paper": GeneticAlgorithm(population=30, generations=10),
-        },
-    ),
-    "mlp_bayes": mlp.TunedMlp(
-        mlp.RANGES | mlp.L2_RANGE,
-        {
-            "quick": BayesianOptimisation(candidates=4, initial=3),
-            "standard": BayesianOptimisation(candidates=8, initial=4),
-            "paper": BayesianOptimisation(candidates=50, initial=10),
-        },
-    ),
-    "clinical_mlp": RandomisedNetwork(
-        "TensorFlow",
-        clinical.fit_clinical,
-        clinical.SETTINGS,
-        dict.fromkeys(("quick", "standard", "paper"), (1, 200)),
-    ),
-}
+TABNET = RandomisedNetwork(
+    "pytorch-tabnet",
+    _fit_tabnet,
+    {
+        "width": Between(8, 16, integer=True),
+        "steps": OneOf((1, 2, 3)),
+        "gamma": Between(1, 2),
+        "lambda_sparse": Between(1e-5, 1e-2, log=True),
+        "learning_rate": Between(0.02, 0.1, log=True),
+    },
+    {"quick": (2, 30), "standard": (5, 100), "paper": (20, 200)},
+)
+MLP_SKLEARN = RandomisedNetwork(
+    "scikit-learn",
+    sklearn_mlp.fit_sklearn_mlp,
+    sklearn_mlp.RANGES,
+    {"quick": (2, 30), "standard": (10, 200), "paper": (30, 200)},
+)
+MLP_GA = mlp.TunedMlp(
+    mlp.RANGES,
+    {
+        "quick": GeneticAlgorithm(population=3, generations=1),
+        "standard": GeneticAlgorithm(population=6, generations=2),
+        "paper": GeneticAlgorithm(population=30, generations=10),
+    },
+)
+MLP_BAYES = mlp.TunedMlp(
+    mlp.RANGES | mlp.L2_RANGE,
+    {
+        "quick": BayesianOptimisation(candidates=4, initial=3),
+        "standard": BayesianOptimisation(candidates=8, initial=4),
+        "paper": BayesianOptimisation(candidates=50, initial=10),
+    },
+)
+CLINICAL_MLP = RandomisedNetwork(
+    "TensorFlow",
+    clinical.fit_clinical,
+    clinical.SETTINGS,
+    dict.fromkeys(("quick", "standard", "paper"), (1, 200)),
+)

@@ -18,7 +18,7 @@ from crlmrad.models.search import (
     SearchSpace,
     mean_auc,
 )
-from crlmrad.progress import advance
+from crlmrad.tasks.progress import advance
 
 RANGES = {
     "units_1": Between(64, 623, integer=True),

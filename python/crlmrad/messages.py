@@ -1,0 +1,25 @@
+"""Users' names and values, put into a message."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+import pandas as pd
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    names = [str(item)[:80] for item in items]
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def quoted(cells: pd.Series) -> str:
+    """The distinct values among `cells`, for a message."""
+    return listed(repr(cell[:60]) for cell in cells.unique())
+
+
+def suggestion(name: str, known: list[str]) -> str:
+    """A sentence offering the name in `known` nearest to `name`, or else the first few."""
+    by_folded = {other.casefold(): other for other in known}
+    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Known here: {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}."

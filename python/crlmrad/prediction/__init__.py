@@ -1,0 +1,1 @@
+"""The frozen model, and new patients: their risks, pages and validation."""

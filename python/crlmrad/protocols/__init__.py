@@ -1,0 +1,1 @@
+"""The two protocols. Each owns its inclusion, its order of preparation and its choice."""

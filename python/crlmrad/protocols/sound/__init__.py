@@ -1,0 +1,1 @@
+"""The `sound` protocol: estimates that hold on new patients."""

@@ -1,0 +1,1 @@
+"""The manuscript and the review gallery, rendered from the results."""

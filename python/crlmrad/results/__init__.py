@@ -1,0 +1,1 @@
+"""The results folder: its schema, and how it is written and read."""

@@ -1,0 +1,1 @@
+"""The study file: its settings, its syntax and its first draft."""

@@ -1,0 +1,113 @@
+"""What a clinical table's columns seem to hold. These are guesses, and the draft says so."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.cohorts.events import NAMES_NO_EVENT
+from crlmrad.cohorts.ids import match_ids
+from crlmrad.tables.dates import parse_date
+from crlmrad.tables.numbers import NumberFormat, is_gap, undeclared_codes, value_key
+from crlmrad.tables.reading import ID_LIKE
+
+_MAX_CATEGORIES = 6
+_ENDPOINT_WORDS = {
+    "recurrence": r"recur|recid|relaps|progress|\b(dfs|rfs|pfs)\b",
+    "os": r"death|dead|died|deceas|vital|surv|\bos\b|^status$",
+}
+_TIME_WORDS = r"month|day|year|time|surv|\b(os|dfs|rfs|pfs)\b"
+_PREDICTOR_WORDS = r"fong|risk score|clinrisk score|bilob|bilateral|neoadj|chemo before"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` lists categories only: the cells of other columns could identify a patient."""
+
+    name: str
+    kind: Literal["categories", "numbers", "dates", "text", "empty"]
+    values: tuple[str, ...]
+    gaps: int
+    codes: tuple[str, ...]
+
+    def named(self, pattern: str) -> bool:
+        return bool(re.search(pattern, re.sub(r"[\W_]+", " ", self.name.casefold())))
+
+
+def describe_columns(cells: pd.DataFrame) -> list[Column]:
+    numbers = NumberFormat.of(cells, ())
+    return [_describe(column, numbers) for _, column in cells.items()]
+
+
+def _describe(cells: pd.Series, numbers: NumberFormat) -> Column:
+    given = cells[~is_gap(cells, ())]
+    values, unread = numbers.parse(given)
+    coded = undeclared_codes(values, clinical=True)
+    codes = tuple(f"{code:.0f}" for code in np.unique(values[coded]))
+    name, gaps = str(cells.name), len(cells) - len(given) + int(coded.sum())
+    given, unread = given[~coded], unread[~coded]
+    levels = tuple(sorted({value_key(cell) for cell in given}))
+    if given.empty:
+        return Column(name, "empty", (), gaps, codes)
+    dated = (
+        parse_date(cell, "day_first") or parse_date(cell, "month_first")
+        for cell in given[unread][:20]
+    )
+    if unread.mean() > 0.5 and np.mean([date is not None for date in dated]) > 0.5:
+        return Column(name, "dates", (), gaps, codes)
+    if len(levels) <= min(_MAX_CATEGORIES, len(given) / 3):
+        return Column(name, "categories", levels, gaps, codes)
+    return Column(name, "text" if unread.mean() > 0.5 else "numbers", (), gaps, codes)
+
+
+def guess_id(cells: pd.DataFrame, known_ids: Sequence[str] = ()) -> str | None:
+    """The column that shares most values with `known_ids`, or else one named like an id."""
+
+    def merit(name: str) -> tuple[bool, int, bool]:
+        shared = len(match_ids(cells[name], known_ids))
+        return shared > 0 and bool(ID_LIKE.search(name)), shared, bool(ID_LIKE.search(name))
+
+    distinct = cells.columns.drop_duplicates(keep=False)
+    candidates = [name for name in distinct if cells[name].nunique() >= len(cells) / 3]
+    best = max(candidates, key=merit, default=None)
+    return best if best and (merit(best)[2] or merit(best)[1] > cells[best].nunique() / 2) else None
+
+
+def guess_endpoints(columns: Sequence[Column]) -> dict[str, dict[str, str]]:
+    """The keys of each endpoint that the columns' names suggest; the first match is taken."""
+
+    def first(kind: str, *patterns: str, unless: str = "(?!)") -> str | None:
+        fitting = (c for c in columns if c.kind == kind and all(map(c.named, patterns)))
+        return next((column.name for column in fitting if not column.named(unless)), None)
+
+    start = first("dates", r"surg|resect|operat|hepatect")
+    last = first("dates", r"last|follow|contact")
+    endpoints = {}
+    for name, words in _ENDPOINT_WORDS.items():
+        other = _ENDPOINT_WORDS["recurrence"] + "|free" if name == "os" else "(?!)"
+        keys = {"event": first("categories", words, unless=f"{other}|{NAMES_NO_EVENT.pattern}")}
+        if time := first("numbers", words, _TIME_WORDS, unless=other):
+            keys |= {
+                "time": time,
+                "time_unit": next(
+                    (f"{unit}s" for unit in ("day", "year") if unit in time.casefold()), None
+                ),
+            }
+        elif start and last:
+            keys |= {
+                "start_date": start,
+                "event_date": first("dates", words, unless=other + "|last|follow|contact"),
+                "last_contact_date": last,
+            }
+        if keys["event"] or keys.get("event_date"):
+            endpoints[name] = {key: value for key, value in keys.items() if value}
+    return endpoints
+
+
+def guess_predictors(columns: Sequence[Column]) -> list[str]:
+    """The paper's three: Fong score, bilobar disease and chemotherapy before resection."""
+    usable = (column for column in columns if column.kind in {"categories", "numbers"})
+    return [column.name for column in usable if column.named(_PREDICTOR_WORDS)]

@@ -1,0 +1,1 @@
+"""Cached, parallel work. It knows no radiomics."""

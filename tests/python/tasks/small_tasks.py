@@ -1,0 +1,71 @@
+"""Tasks for the runner's tests. Workers import them by name."""
+
+import os
+import signal
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from crlmrad import InputError
+from crlmrad.tasks import progress
+
+
+def square(x):
+    return x * x
+
+
+def started_at(x):
+    return time.monotonic_ns()
+
+
+def refuse(x):
+    if x == 2:
+        raise InputError("P2: no liver. Draw one.")
+    return x
+
+
+def die(x):
+    if x == 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return x
+
+
+def die_once(x, mark):
+    if x == 2 and not Path(mark).exists():
+        Path(mark).write_text(str(os.getpid()))
+        os.kill(os.getpid(), signal.SIGKILL)
+    return x
+
+
+def die_in_a_long_message(size):
+    """Leave this worker to be killed halfway through sending anything that overfills a pipe."""
+    send = Connection._send
+
+    def send_half(connection, message):
+        if len(message) > 65_536:
+            send(connection, message[: len(message) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+        send(connection, message)
+
+    Connection._send = send_half
+    return bytes(size)
+
+
+def hang(mark):
+    Path(mark).write_text(str(os.getpid()))
+    time.sleep(600)
+
+
+def report_progress(cache):
+    progress.advance(0.25)
+    progress.advance(0.5)
+    return [progress.reported(file) for file in Path(cache).glob("*.progress")]
+
+
+def threads():
+    import numpy as np
+    from threadpoolctl import threadpool_info
+
+    np.ones((9, 9)) @ np.ones((9, 9))
+    pools = {pool["num_threads"] for pool in threadpool_info()}
+    return pools, os.environ["TF_NUM_INTRAOP_THREADS"]
