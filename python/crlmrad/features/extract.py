@@ -8,10 +8,12 @@ import pandas as pd
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
+from crlmrad.features.boxes import as_image
 from crlmrad.features.parameters import Settings
-from crlmrad.features.reference import reference_features
+from crlmrad.features.reference import reference_measurer
 from crlmrad.features.settings import Extraction, load_extraction
 from crlmrad.imaging.geometry import as_labels, on_grid, to_lps
+from crlmrad.imaging.masks import Mask
 
 
 def extract_features(
@@ -31,52 +33,73 @@ def extract_features(
 
 def extract_regions(
     image: sitk.Image,
-    masks: Mapping[str, sitk.Image],
+    masks: Mapping[str, sitk.Image | Mask],
     extraction: str | Path | Extraction = "hounsfield",
     engine: str = "fast",
 ) -> dict[str, pd.Series]:
     """`extract_features` for several regions of one image, sharing the work on the whole scan."""
-    extraction = load_extraction(extraction)
-    measure = _fast_engine() if extraction.engine_for(engine) == "fast" else reference_features
-    image, regions = place_regions(image, masks.values(), extraction)
-    results = measure(image, regions, extraction)
-    return {
-        name: pd.Series(values, dtype=float, name=name).rename_axis("feature")
-        for name, values in zip(masks, results, strict=True)
-    }
+    measure = region_extractor(image, extraction, engine)
+    return {name: measure(mask).rename(name) for name, mask in masks.items()}
 
 
-def _fast_engine() -> Callable[..., list[dict[str, float]]]:
+def region_extractor(
+    image: sitk.Image, extraction: str | Path | Extraction = "hounsfield", engine: str = "fast"
+) -> Callable[[sitk.Image | Mask], pd.Series]:
+    """A function from a region of `image` to its features, for any number of regions.
+
+    A `Mask` must be on the grid of the image in LPS. It costs only as much as its own size.
+    """
+    settings = load_extraction(extraction)
+    measurer = _fast_engine() if settings.engine_for(engine) == "fast" else reference_measurer
+    image = usable_image(image)
+    measure = measurer(image, settings)
+
+    def features(mask: sitk.Image | Mask) -> pd.Series:
+        values = measure(placed_mask(mask, image, settings))
+        return pd.Series(values, dtype=float).rename_axis("feature")
+
+    return features
+
+
+def _fast_engine() -> Callable[..., Callable[[Mask], dict[str, float]]]:
     try:
-        from crlmrad.features.fast.engine import fast_features
+        from crlmrad.features.fast.engine import fast_measurer
     except RuntimeError as error:
         # A fault of the installation, which must not be taken for one in a patient's images.
         raise ImportError(
             f"The fast engine cannot start ({error}). Set NUMBA_CACHE_DIR to a writable folder."
         ) from error
-    return fast_features
+    return fast_measurer
 
 
 def place_regions(
     image: sitk.Image, masks: Iterable[sitk.Image], extraction: Extraction
 ) -> tuple[sitk.Image, list[sitk.Image]]:
     """The image in LPS, and each mask's region as a 0/1 image on that grid."""
+    image = usable_image(image)
+    return image, [as_image(placed_mask(mask, image, extraction), image) for mask in masks]
+
+
+def usable_image(image: sitk.Image) -> sitk.Image:
+    """The image in LPS, if features can be computed from it."""
     if image.GetDimension() != 3 or image.GetNumberOfComponentsPerPixel() != 1:
         raise InputError("Features need a 3-D image with one value in each voxel.")
     values = sitk.GetArrayViewFromImage(image)
     if values.dtype.kind == "f" and not np.isfinite(values.sum(dtype=float)):
         raise InputError("The image holds values that are not numbers. Export it again.")
-    image = to_lps(image)
-    return image, [_place(_select(mask, extraction.parameters.setting), image) for mask in masks]
+    return to_lps(image)
 
 
-def _place(mask: sitk.Image, image: sitk.Image) -> sitk.Image:
-    # Equal to the last bit, since the resampling grid is laid out from the mask's header.
-    if mask.IsSameImageGeometryAs(image, 0.0, 0.0):
-        return mask
-    placed = on_grid(mask, image)
-    placed.CopyInformation(image)
-    return placed
+def placed_mask(mask: sitk.Image | Mask, image: sitk.Image, extraction: Extraction) -> Mask:
+    """The region that the settings choose from `mask`, on the grid of `image`."""
+    if isinstance(mask, Mask):
+        if not mask.count:
+            raise InputError("The mask is empty. Check the segmentation.")
+        return Mask.cropped(mask.voxels, mask.start)
+    region = _select(mask, extraction.parameters.setting)
+    if not region.IsSameImageGeometryAs(image, 0.0, 0.0):
+        region = on_grid(region, image)
+    return Mask.cropped(sitk.GetArrayViewFromImage(region))
 
 
 def _select(mask: sitk.Image, settings: Settings) -> sitk.Image:

@@ -1,12 +1,15 @@
 """The `pyradiomics` engine, which is the reference for the fast one."""
 
 import logging
+from collections.abc import Callable
 from importlib.util import find_spec
 
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
+from crlmrad.features.boxes import as_image
 from crlmrad.features.settings import MASK_SETTINGS, Extraction
+from crlmrad.imaging.masks import Mask
 
 INSTALL_COMMAND = "pip install --no-build-isolation pyradiomics==3.0.1"
 
@@ -16,10 +19,10 @@ def is_installed() -> bool:
     return find_spec("radiomics") is not None
 
 
-def reference_features(
-    image: sitk.Image, masks: list[sitk.Image], extraction: Extraction
-) -> list[dict[str, float]]:
-    """PyRadiomics' features of each 0/1 mask on the image's grid."""
+def reference_measurer(
+    image: sitk.Image, extraction: Extraction
+) -> Callable[[Mask], dict[str, float]]:
+    """A function from a mask on the image's grid to PyRadiomics' features of it."""
     if not is_installed():
         reason = ", ".join(extraction.beyond_fast_engine()) or "The pyradiomics engine"
         raise InputError(f"{reason} needs PyRadiomics. Install it with `{INSTALL_COMMAND}`.")
@@ -38,8 +41,12 @@ def reference_features(
     extractor.enabledFeatures = parameters.features
     if extraction.floor_hu is not None:
         image = sitk.Clamp(image, sitk.sitkFloat64, lowerBound=extraction.floor_hu)
-    try:
-        results = [extractor.execute(image, mask) for mask in masks]
-    except (ValueError, LookupError) as error:
-        raise InputError(f"PyRadiomics cannot measure the region: {error}") from error
-    return [{name: float(value) for name, value in result.items()} for result in results]
+
+    def measure(mask: Mask) -> dict[str, float]:
+        try:
+            result = extractor.execute(image, as_image(mask, image))
+        except (ValueError, LookupError) as error:
+            raise InputError(f"PyRadiomics cannot measure the region: {error}") from error
+        return {name: float(value) for name, value in result.items()}
+
+    return measure

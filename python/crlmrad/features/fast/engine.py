@@ -1,11 +1,12 @@
 """From a scan and its masks to features, in the order that PyRadiomics takes the steps."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import SimpleITK as sitk
 
+from crlmrad.features.boxes import as_image
 from crlmrad.features.fast.first_order import first_order_features
 from crlmrad.features.fast.glcm import glcm_features
 from crlmrad.features.fast.laplacian import fits_laplacian, laplacian_of_gaussian
@@ -20,16 +21,15 @@ from crlmrad.features.fast.size_matrix import size_matrix_features
 from crlmrad.features.fast.wavelet import wavelet_bands
 from crlmrad.features.parameters import Parameters, Settings
 from crlmrad.features.settings import Extraction
+from crlmrad.imaging.masks import Mask
 
 _log = logging.getLogger(__name__)
 
 
-def fast_features(
-    image: sitk.Image, masks: list[sitk.Image], extraction: Extraction
-) -> list[dict[str, float]]:
-    """The features of each 0/1 mask on the image's grid."""
+def fast_measurer(image: sitk.Image, extraction: Extraction) -> Callable[[Mask], dict[str, float]]:
+    """A function from a mask on the image's grid to its features."""
     scan = Scan(image, extraction.parameters.setting, extraction.floor_hu)
-    return [_measure(sample_region(scan, mask), extraction.parameters) for mask in masks]
+    return lambda mask: _measure(sample_region(scan, as_image(mask, image)), extraction.parameters)
 
 
 def _measure(drawn: Region, parameters: Parameters) -> dict[str, float]:
