@@ -12,11 +12,12 @@ from crlmrad.demo.phantom import SCANNERS, make_phantom
 from crlmrad.errors import InputError
 
 _MARKER = ".crlmrad-demo"
-_SEED = 1
+_SEED = 3  # Small cohorts vary widely. In this draw, the clinical model does alike in both.
 _STUDY = """\
 # Synthetic data, written by `crlmrad demo`: no patient is real, and no result means anything.
 # The planted signal is the lesion's mottle relative to its liver's. More of it means earlier
 # recurrence and death, so a high ratio of variances should have a hazard ratio above 1.
+# The Fong score, bilobar disease and size matter too, and a few patients die before a recurrence.
 # truth.csv holds each patient's planted contrast; the study does not read it.
 title: Lesion-to-liver texture and outcome in synthetic liver phantoms
 synthetic: true
@@ -29,6 +30,14 @@ endpoints:
 clinical_predictors: [fong_score, bilobar_disease, neoadjuvant_chemotherapy]
 size: largest_lesion_mm
 subgroups: [neoadjuvant_chemotherapy]
+describe: [age, sex]
+labels:
+  age: Age (years)
+  sex: {label: Sex, values: {female: Female, male: Male}}
+  fong_score: Fong score
+  bilobar_disease: {label: Bilobar disease, values: {0: "No", 1: "Yes"}}
+  neoadjuvant_chemotherapy: Neoadjuvant chemotherapy
+  largest_lesion_mm: Largest lesion (mm)
 cohorts:
   discovery:
     role: discovery

@@ -68,12 +68,24 @@ def test_the_planted_contrast_is_in_the_scans(small_demo, surveyed):
     assert spearmanr(list(measured.values()), truth[list(measured)]).statistic > 0.85
 
 
-def test_more_contrast_means_earlier_events():
+@pytest.mark.parametrize("event", ["recurred", "died"])
+def test_contrast_fong_score_and_size_each_bring_events(event):
+    patients = draw_patients("S", 4000, np.random.default_rng(0)).query("fong_score >= 0")
+    assert 0.3 < patients[event].mean() < 0.8
+    for column, low, high in (
+        ("contrast", 0.7, 0.85),
+        ("fong_score", 0.62, 0.75),
+        ("largest_lesion_mm", 0.54, 0.65),
+    ):
+        assert low < roc_auc_score(patients[event], patients[column]) < high
+
+
+def test_a_few_patients_die_before_a_recurrence():
     patients = draw_patients("S", 2000, np.random.default_rng(0))
     assert (patients["recurrence_months"] <= patients["survival_months"]).all()
-    for event in ("recurred", "died"):
-        assert 0.3 < patients[event].mean() < 0.8
-        assert roc_auc_score(patients[event], patients["contrast"]) > 0.8
+    first = patients.query("died == 1 and recurred == 0")
+    assert 0.04 < len(first) / len(patients) < 0.15
+    assert (first["recurrence_months"] == first["survival_months"]).all()
 
 
 def test_a_second_demo_replaces_the_first_with_the_same_bytes(tmp_path):
