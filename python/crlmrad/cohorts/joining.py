@@ -10,6 +10,7 @@ from crlmrad.cohorts.feature_names import find_name, select_features, volume_fea
 from crlmrad.cohorts.ids import in_natural_order, match_ids
 from crlmrad.cohorts.inclusion import with_endpoint_flow, without
 from crlmrad.errors import Problem
+from crlmrad.features.sets import FEATURE_SETS, chosen_sets
 from crlmrad.messages import listed, suggestion
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.settings import Study
@@ -63,17 +64,40 @@ def join_ids(
 def with_features(
     study: Study, cohort: Cohort, features: dict[str, pd.DataFrame], log: ProblemLog
 ) -> Cohort:
-    """`cohort`, whose ids are joined, with its features and the size taken from them."""
-    cohort = replace(cohort, features=features).subset(cohort.table.index)
-    regions = {"lmax": "lesion"}
-    if "background" in features and "ratio" in (study.feature_sets or ["ratio"]):
-        regions["background"] = "background"
-    for region, word in regions.items():
-        # Imputation would turn a row of gaps into an average patient who does not exist.
-        empty = cohort.table.index[cohort.features[region].isna().all(axis=1)]
-        log.exclude(empty, f"The patient has no {word} features.", "Check the segmentation.")
-        cohort = without(cohort, empty, f"No {word} features")
+    """`cohort`, whose ids are joined, with its features and the size taken from them.
+
+    A patient who is absent from one of the tables has a row of gaps there.
+    """
+    patients = cohort.table.index
+    cohort = replace(cohort, features={k: table.reindex(patients) for k, table in features.items()})
+    used = [name for name in chosen_sets(study.feature_sets) if name in features] or ["lmax"]
+    # Imputation would turn a patient of whom nothing is known into an average one.
+    cohort = _without_rows(cohort, _blank(cohort, ["lmax"]), "lesion features", log)
+    if study.protocol == "paper":
+        cohort = _without_rows(cohort, lacks_background(study, cohort), "background features", log)
+    cohort = _without_rows(cohort, _blank(cohort, used), f"{' or '.join(used)} features", log)
+    if study.protocol == "both" and (lacking := lacks_background(study, cohort)).any():
+        log.warn(
+            "No background features: left out under the `paper` protocol.",
+            patients=lacking.index[lacking],
+        )
     return with_endpoint_flow(study, _with_size(study, cohort, log))
+
+
+def lacks_background(study: Study, cohort: Cohort) -> pd.Series:
+    """Who has no ratio for want of a background. The `paper` protocol leaves them out."""
+    needed = "background" in cohort.features and "ratio" in chosen_sets(study.feature_sets)
+    return _blank(cohort, ["background"]) if needed else pd.Series(False, cohort.table.index)
+
+
+def _blank(cohort: Cohort, names: Sequence[str]) -> pd.Series:
+    blanks = [cohort.features[name].isna().all(axis=1) for name in names]
+    return pd.concat(blanks, axis=1).all(axis=1)
+
+
+def _without_rows(cohort: Cohort, blank: pd.Series, what: str, log: ProblemLog) -> Cohort:
+    log.exclude(blank.index[blank], f"The patient has no {what}.", "Check the segmentation.")
+    return without(cohort, blank.index[blank], f"No {what}")
 
 
 def _with_size(study: Study, cohort: Cohort, log: ProblemLog) -> Cohort:
@@ -101,13 +125,16 @@ def align_cohorts(study: Study, cohorts: Sequence[Cohort]) -> tuple[list[Cohort]
     """
     ready = [cohort for cohort in cohorts if cohort.features]
     problems: list[Problem] = []
-    lacking = [cohort.name for cohort in ready if "ratio" not in cohort.features]
-    for name in lacking:
-        log, lack = ProblemLog(name, problems=problems), "There are no background features"
-        if "ratio" in (study.feature_sets or []):
-            log.error(f"{lack}.", "Provide them, or take `ratio` out of `feature_sets`.")
-        elif len(lacking) < len(ready):
-            log.warn(f"{lack}, so no cohort uses the ratio.")
+    for name in chosen_sets(study.feature_sets):
+        lacking = [cohort for cohort in ready if name not in cohort.features]
+        for cohort in lacking:
+            log = ProblemLog(cohort.name, problems=problems)
+            lack = f"There are no {_wanting(name, cohort)} features"
+            if study.feature_sets:
+                log.error(f"{lack}.", f"Provide them, or take `{name}` out of `feature_sets`.")
+            elif len(lacking) < len(ready):
+                log.warn(f"{lack}, so no cohort uses the {name}.")
+    read = {region for name in chosen_sets(study.feature_sets) for region in _regions_of(name)}
     aligned = {}
     for cohort in ready:
         features = {}
@@ -116,10 +143,19 @@ def align_cohorts(study: Study, cohorts: Sequence[Cohort]) -> tuple[list[Cohort]
         ):
             names = ready[0].features[kind].columns
             features[kind], absent = select_features(cohort.features[kind], names)
-            if absent and kind != "ratio":
+            if absent and kind in {"lmax", *read}:
                 ProblemLog(cohort.name, problems=problems).error(
                     f"These {kind} features of {ready[0].name} are absent: {listed(absent)}.",
                     f"Extract both cohorts alike, or `ignore:` them in {ready[0].name}.",
                 )
         aligned[cohort.name] = replace(cohort, features=features)
     return [aligned.get(cohort.name, cohort) for cohort in cohorts], problems
+
+
+def _regions_of(name: str) -> tuple[str, ...]:
+    return FEATURE_SETS[name].regions if name in FEATURE_SETS else (name,)
+
+
+def _wanting(name: str, cohort: Cohort) -> str:
+    """The regions that `cohort` would need for the set `name`."""
+    return " or ".join(one for one in _regions_of(name) if one not in cohort.features) or name

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -66,23 +67,16 @@ def with_image_ids(
     return join_ids(study, cohort, list(patients), log, failed), log.problems
 
 
-def with_image_features(
-    study: Study,
-    cohort: Cohort,
-    lmax: pd.DataFrame,
-    background: pd.DataFrame | None,
-    scanners: pd.Series,
-    problems: Sequence[Problem],
-) -> tuple[Cohort, list[Problem]]:
-    """`cohort` with the features and scanners of its images, each indexed by the images' ids."""
-    cohort, found = with_image_ids(study, cohort, lmax.index, problems)
-    if lmax.columns.empty:
+def with_image_features(study: Study, cohort: Cohort, *given: Any) -> tuple[Cohort, list[Problem]]:
+    """`cohort` with the tables and scanners of its images, each indexed by the images' ids."""
+    if not isinstance(given[0], dict):
+        background = None if given[1] is None else given[1].dropna(how="all")
+        given = (with_ratio(given[0], background), *given[2:])
+    tables, scanners, problems = given
+    cohort, found = with_image_ids(study, cohort, tables["lmax"].index, problems)
+    if tables["lmax"].columns.empty:
         return cohort, found
-    if background is not None:
-        background = background.dropna(how="all")
-    cohort = with_features(
-        study, cohort, with_ratio(lmax, background), ProblemLog(cohort.name, "", found)
-    )
+    cohort = with_features(study, cohort, tables, ProblemLog(cohort.name, "", found))
     known = scanners[scanners.notna() & (scanners != "")].astype("str").reindex(cohort.table.index)
     if not study.scanner_column and known.notna().any():
         cohort = replace(
