@@ -109,7 +109,7 @@ def test_workers_of_an_unguarded_script_die_with_it(tmp_path):
     mark = tmp_path / "worker"
     (tmp_path / "script.py").write_text(
         "from tasks.small_tasks import hang\n"
-        "from crlmrad.pipeline.tasks import Runner\n"
+        "from crlmrad.tasks.runner import Runner\n"
         "Runner('cache', 1).map('', hang, [('worker',)], code=())\n"
     )
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
