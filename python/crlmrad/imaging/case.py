@@ -25,6 +25,11 @@ class Case:
     sources: tuple[Source, ...]
 
     @property
+    def has_liver(self) -> bool:
+        """Whether the headers name a liver; its mask may still prove empty."""
+        return any(source.roles.get("liver") for source in self.sources)
+
+    @property
     def files(self) -> tuple[Path, ...]:
         return (*self.scan.files, *(source.file.path for source in self.sources))
 

@@ -13,14 +13,14 @@ from crlmrad.study.structures import Structures
 __all__ = ["Case", "find_cases", "list_structures"]
 
 
-def find_cases(images: Path, structures: Structures) -> tuple[list[Case], list[Problem]]:
+def find_cases(
+    images: Path, structures: Structures, need_liver: bool = True
+) -> tuple[list[Case], list[Problem]]:
     """The usable patients of a DICOM folder or an images table, and what is wrong with the rest."""
-    patterns = {"liver": structures.liver, "lesions": structures.lesions}
-    if structures.vessels:
-        patterns["vessels"] = structures.vessels
+    optional = {*structures.others, *([] if need_liver else ["liver"])}
     if _is_folder(images):
-        return dicom_cases(images, patterns, structures.segmentation)
-    return listed_cases(images, patterns)
+        return dicom_cases(images, structures.patterns, structures.segmentation, optional)
+    return listed_cases(images, structures.patterns, optional)
 
 
 def list_structures(images: Path) -> Counter[str]:

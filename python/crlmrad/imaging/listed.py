@@ -29,13 +29,15 @@ COLUMNS = ["patient", "image", "liver", "lesions"]
 Row = dict[Hashable, str]
 
 
-def listed_cases(table: Path, patterns: Patterns) -> tuple[list[Case], list[Problem]]:
+def listed_cases(
+    table: Path, patterns: Patterns, optional: set[str]
+) -> tuple[list[Case], list[Problem]]:
     """A case for each usable row, and a problem for each of the others."""
     rows = _read_rows(table)
     cases, problems = [], _repeats(rows, table)
     for row in rows.drop_duplicates("patient", keep=False).to_dict("records"):
         try:
-            case = _case(row, table.parent, patterns)
+            case = _case(row, table.parent, patterns, optional)
         except InputError as error:
             problems.append(exclusion(row["patient"], error))
         else:
@@ -55,7 +57,8 @@ def listed_outlines(table: Path) -> Iterator[tuple[str, Outlines]]:
 
 
 def _read_rows(table: Path) -> pd.DataFrame:
-    rows = read_table(table, COLUMNS, optional_columns=["vessels"])
+    rows = read_table(table, ["patient", "image", "lesions"], optional_columns=["liver", "vessels"])
+    rows = rows if "liver" in rows else rows.assign(liver="")
     if rows.empty or (blank := rows.index[rows["patient"] == ""]).size:
         place = table.name if rows.empty else f"{table.name}, row {blank[0]}"
         raise InputError(f"{place}: It needs a row for each scan, each with a patient id.")
@@ -79,7 +82,7 @@ def _repeats(rows: pd.DataFrame, table: Path) -> list[Problem]:
     ]
 
 
-def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
+def _case(row: Row, folder: Path, patterns: Patterns, optional: set[str]) -> Case:
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
     image = folder / row["image"]
@@ -88,9 +91,9 @@ def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
     roles_of: dict[Path, list[str]] = {}
     for role in patterns:
         # Without a file of their own, vessels are looked for beside the liver.
-        column = "liver" if role == "vessels" and not row.get(role) else role
+        column = "liver" if role != "lesions" and not row.get(role) else role
         paths = [path for path in _expand(row, column, folder) if path != image.resolve()]
-        if not paths:
+        if not paths and role not in optional:
             raise FileError(
                 listed_name(Path(row[column])) or f"column `{column}`",
                 f"No mask file was found for the {role}. Correct the path, or exclude the patient.",
@@ -102,7 +105,7 @@ def _case(row: Row, folder: Path, patterns: Patterns) -> Case:
         for path, roles in roles_of.items()
     ]
     with reading(sources[0].file.label):
-        refuse_unfilled(sources, patterns)
+        refuse_unfilled(sources, {r: p for r, p in patterns.items() if r not in optional})
     for source in sources:
         check_fit(scan, source)
     return Case(row["patient"], scan, tuple(sources))

@@ -21,7 +21,7 @@ FEW_LESION_VOXELS = 64
 _LOOK = "Check the masks against the CT in a viewer, or exclude the patient."
 
 
-def check_values(hu: np.ndarray, liver: Mask, lmax: Mask) -> list[str]:
+def check_values(hu: np.ndarray, liver: Mask | None, lmax: Mask) -> list[str]:
     """Are these Hounsfield units, and is there soft tissue under the masks?"""
     low, high = float(hu.min()), float(hu.max())
     if high - low < 20 or hu.dtype.itemsize == 1:
@@ -29,6 +29,8 @@ def check_values(hu: np.ndarray, liver: Mask, lmax: Mask) -> list[str]:
             f"The CT's values run from {low:.3g} to {high:.3g}, so they are not Hounsfield units. "
             "Export it again without windowing or normalisation."
         )
+    if liver is None:
+        return []
     values = hu[liver.box][liver.voxels]
     median = float(np.median(values))
     if not LIVER_MEDIAN_HU[0] <= median <= LIVER_MEDIAN_HU[1]:
@@ -54,7 +56,7 @@ def check_contrast(hu: np.ndarray, lmax: Mask, background: Mask) -> list[str]:
     return [f"The largest lesion is within {MIN_CONTRAST_HU} HU of the liver: it may be misplaced."]
 
 
-def check_lesions(lesions: Sequence[Mask], liver: Mask, shape: tuple[int, ...]) -> list[str]:
+def check_lesions(lesions: Sequence[Mask], liver: Mask | None, shape: tuple[int, ...]) -> list[str]:
     """Is the largest lesion big enough to measure, and are the lesions in the liver?"""
     lmax, *others = lesions
     if lmax.count < MIN_LESION_VOXELS:
@@ -62,6 +64,8 @@ def check_lesions(lesions: Sequence[Mask], liver: Mask, shape: tuple[int, ...]) 
             f"The largest lesion is too small to measure: {lmax.count} voxels, where "
             f"{MIN_LESION_VOXELS} are needed. Correct its outline, or exclude the patient."
         )
+    if liver is None:
+        return []
     if lmax.overlap(liver) > 0.9 * liver.count:
         raise InputError(
             "The largest lesion covers the liver mask, so one has been taken for the other. "

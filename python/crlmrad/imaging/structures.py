@@ -99,7 +99,7 @@ def named_source(file: Outlines, patterns: Patterns) -> Source:
     roles: dict[str, tuple[str, ...]] = {}
     for segment in file.segments:
         filled = [role for role in patterns if matches(segment.name, patterns[role])]
-        if len(filled) > 1:
+        if len({"liver", "lesions", "vessels"}.intersection(filled)) > 1:
             raise InputError(
                 f"The structure '{segment.shown}' fits the patterns for {' and '.join(filled)}. "
                 "Narrow the patterns under `structures`."

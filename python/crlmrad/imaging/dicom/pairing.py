@@ -22,7 +22,7 @@ from crlmrad.imaging.structures import (
 
 
 def dicom_cases(
-    folder: Path, patterns: Patterns, choice: str | None
+    folder: Path, patterns: Patterns, choice: list[str], optional: set[str]
 ) -> tuple[list[Case], list[Problem]]:
     """A case for each usable PatientID under `folder`, and a problem for each of the others."""
     export = read_export(folder)
@@ -36,7 +36,7 @@ def dicom_cases(
         try:
             if not patient:
                 raise InputError("Some files have no PatientID. Export them with a study id there.")
-            sources = _choose_sources(files.get(patient, []), patterns, choice)
+            sources = _choose_sources(files.get(patient, []), patterns, choice, optional)
             case, notes = _case(patient, stack(slices.get(patient, [])), sources)
         except InputError as error:
             problems.append(exclusion(patient, error))
@@ -58,20 +58,22 @@ def only_series(export: Export) -> Series:
 
 
 def _choose_sources(
-    files: Sequence[Segmentation], patterns: Patterns, choice: str | None
+    files: Sequence[Segmentation], patterns: Patterns, choice: list[str], optional: set[str]
 ) -> dict[Segmentation, Source]:
     files = list({(file.uid, file.aliases[0], file.segments): file for file in files}.values())
     if not files:
         raise InputError("There is no SEG or RTSTRUCT. Export one, or exclude the patient.")
-    chosen = [f for f in files if not choice or any(matches(a, [choice]) for a in f.aliases)]
+    chosen = [f for f in files if not choice or any(matches(a, choice) for a in f.aliases)]
     if not chosen:
-        raise _which_segmentation(f"No segmentation fits '{choice}'", files)
+        raise _which_segmentation(f"No segmentation fits '{listing(choice)}'", files)
     sources = {}
     for file in chosen:
         with reading(file.label):
             sources[file] = named_source(file, patterns)
     with reading(listing(file.label for file in chosen)):
-        refuse_unfilled(list(sources.values()), patterns)
+        refuse_unfilled(
+            list(sources.values()), {r: p for r, p in patterns.items() if r not in optional}
+        )
     sources = {file: source for file, source in sources.items() if source.roles}
     if len(sources) > 1 and not _one_set(list(sources.values())):
         raise _which_segmentation("There are several segmentations", list(sources))
