@@ -20,7 +20,7 @@ _PATTERNS = {
 
 def add_structures(command: ArgumentParser) -> None:
     """Add a flag for each key of the study file's `structures`."""
-    command.conflict_handler = "resolve"
+    command._optionals.conflict_handler = "resolve"
     group = command.add_argument_group("reading images (all but --contours may be repeated)")
     for key, meaning in _PATTERNS.items():
         group.add_argument(f"--{key}", action="append", metavar="GLOB", help=meaning)
