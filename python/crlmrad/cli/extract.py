@@ -2,17 +2,25 @@
 
 from argparse import ArgumentParser, Namespace
 
-from crlmrad.cli.image_options import IMAGES, add_structures
+from crlmrad.cli.image_options import IMAGES, add_structures, given_structures
+from crlmrad.cli.liver_options import add_liver_options, given_drawing
 from crlmrad.cli.options import add_out, add_workers, as_path
 from crlmrad.cli.output import show_problems
-from crlmrad.errors import InputError
 
-SUMMARY = "extract the features of the largest lesion and the liver"
+SUMMARY = "extract the features of the lesions and the liver"
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("images", type=as_path, help=IMAGES)
     add_out(command)
+    command.add_argument(
+        "--regions",
+        action="extend",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        metavar="A,B",
+        help="any of lmax, background, rim, lesions and burden (default: lmax, and background if "
+        "there is a liver)",
+    )
     command.add_argument(
         "--extraction",
         default="hounsfield",
@@ -20,14 +28,9 @@ def add_arguments(command: ArgumentParser) -> None:
         help="hounsfield (default), paper, or a PyRadiomics parameter file",
     )
     command.add_argument("--engine", choices=["fast", "pyradiomics"], default="fast")
-    add_structures(command)
-    command.add_argument(
-        "--vessels", action="append", metavar="GLOB", help="structures to take out of the liver"
-    )
-    command.add_argument(
-        "--segmentation", metavar="GLOB", help="which segmentation, if a scan has several"
-    )
     command.add_argument("--save-regions", action="store_true", help="save the regions as NIfTI")
+    add_liver_options(command)
+    add_structures(command)
     add_workers(command)
 
 
@@ -35,15 +38,14 @@ def main(options: Namespace) -> None:
     from crlmrad.pipeline.extract import extract_tables
     from crlmrad.study.structures import Structures
 
-    given = {name: vars(options)[name] for name in ("liver", "lesions", "vessels", "segmentation")}
-    if any(value is not None and "" in (value, *value) for value in given.values()):
-        raise InputError("A structure's name is empty. Give one such as Liver or 'Tumor_*'.")
     patients, problems = extract_tables(
         options.images,
         options.out,
+        regions=options.regions,
         extraction=options.extraction,
         engine=options.engine,
-        structures=Structures(**{name: value for name, value in given.items() if value}),
+        structures=Structures(**given_structures(options)),
+        drawing=given_drawing(options),
         save_regions=options.save_regions,
         jobs=options.jobs,
         scheduler=options.scheduler,

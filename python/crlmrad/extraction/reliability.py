@@ -10,7 +10,7 @@ from crlmrad.cohorts.cohort import Cohort
 from crlmrad.errors import InputError
 from crlmrad.extraction.case_tasks import map_cases
 from crlmrad.features import reference
-from crlmrad.features.ratio import ratio
+from crlmrad.features.sets import chosen_sets, with_sets
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import Case
 from crlmrad.study.settings import Study
@@ -59,35 +59,38 @@ def _agree(case: Case, settings: dict) -> "Agreement | None":
 def feature_stability(
     study: Study, discovery: Sequence[Case], extraction: Extraction, runner: Runner
 ) -> dict[str, pd.Series]:
-    """Each feature's ICC over changed contours, by feature set, in a sample of `discovery`."""
+    """Each feature's ICC over changed contours, by feature set, in a sample of `discovery`.
+
+    A set that is not measured on the images has none.
+    """
     from crlmrad.features.stability import icc
 
     assert study.stability
     # Ranking by a digest keeps the sample, and its cached work, when other patients come or go.
     ranked = sorted(discovery, key=lambda case: Digests().of((study.seed, case.patient)))
-    variants = map_cases(
+    by_region = map_cases(
         runner,
         "Changing contours",
         _perturb,
         ranked[: study.stability.patients],
         extraction.as_dict(),
         extraction.engine_for(study.engine),
-        "ratio" in (study.feature_sets or ["ratio"]),
+        study.regions_of(study.discovery),
     )
-    by_set = {name: [v[name] for v in variants if name in v] for name in ("lmax", "ratio")}
+    variants = [with_sets(tables) for tables in by_region]
+    chosen = chosen_sets(study.feature_sets)
+    by_set = {name: [v[name] for v in variants if name in v] for name in chosen}
     return {name: icc(tables) for name, tables in by_set.items() if len(tables) > 1}
 
 
-def _perturb(case: Case, settings: dict, engine: str, ratios: bool) -> dict[str, pd.DataFrame]:
-    from crlmrad.features.stability import perturbed_features
+def _perturb(
+    case: Case, settings: dict, engine: str, wanted: tuple[str, ...]
+) -> dict[str, pd.DataFrame]:
+    from crlmrad.features.stability import features_by_contour
     from crlmrad.imaging.regions import load_regions
 
-    regions, extraction = load_regions(case), Extraction.from_dict(settings)
-    tables = {"lmax": perturbed_features(regions.image, regions.lmax, extraction, engine)}
-    if ratios and regions.background is not None:
-        background = perturbed_features(regions.image, regions.background, extraction, engine)
-        tables["ratio"] = ratio(tables["lmax"], background)
-    return tables
+    regions = load_regions(case, wanted)
+    return features_by_contour(regions, wanted, Extraction.from_dict(settings), engine)
 
 
 def stability_table(icc: dict[str, pd.Series], min_icc: float | None) -> pd.DataFrame:

@@ -1,67 +1,80 @@
 """How much each feature depends on exactly where the contour was drawn."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import SimpleITK as sitk
 from scipy import ndimage
 
-from crlmrad.errors import InputError
-from crlmrad.features.boxes import widen
-from crlmrad.features.extract import extract_features, place_regions
-from crlmrad.features.settings import Extraction, load_extraction
-from crlmrad.imaging.masks import bounding_box
+from crlmrad.features.patient import patient_features
+from crlmrad.features.settings import Extraction
+from crlmrad.imaging.geometry import Grid
+from crlmrad.imaging.masks import Mask, union
+from crlmrad.imaging.regions import Regions, rim_of
 
 STEP_MM = 1.0
 VARIANTS = ("original", "grown", "shrunk", "shifted_left", "shifted_anterior")
 
 
-def perturbed_features(
-    image: sitk.Image,
-    mask: sitk.Image,
-    extraction: str | Path | Extraction = "hounsfield",
-    engine: str = "fast",
-) -> pd.DataFrame:
-    """The features under each of `VARIANTS`; a row of NaN for one too small to measure."""
-    extraction = load_extraction(extraction)
-    image, (region,) = place_regions(image, [mask], extraction)
-    rows = {"original": extract_features(image, mask, extraction, engine)}
-    for name, variant in contour_variants(region):
-        with suppress(InputError):
-            rows[name] = extract_features(image, variant, extraction.of_binary_masks(), engine)
-    return pd.DataFrame(rows).reindex(index=rows["original"].index, columns=VARIANTS).T
+def features_by_contour(
+    regions: Regions, wanted: Collection[str], extraction: Extraction, engine: str
+) -> dict[str, pd.DataFrame]:
+    """Each region's features under each of `VARIANTS`; a row of NaN for one too small to measure.
+
+    A region that cannot be measured as it was drawn is absent.
+    """
+    rows = {
+        name: patient_features(with_contours(regions, wanted, name), wanted, extraction, engine)
+        for name in VARIANTS
+    }
+    return {
+        region: pd.DataFrame({name: row.regions.get(region) for name, row in rows.items()})
+        .reindex(drawn.index)
+        .astype(float)
+        .T
+        for region, drawn in rows["original"].regions.items()
+    }
 
 
-def contour_variants(mask: sitk.Image) -> Iterator[tuple[str, sitk.Image]]:
-    """A 0/1 mask in LPS grown, shrunk and shifted by about 1 mm.
+def with_contours(regions: Regions, wanted: Collection[str], variant: str) -> Regions:
+    """`regions` with every contour changed alike. Nobody draws the rim, so it follows L-MAX."""
+    if variant == "original":
+        return regions
+    grid = regions.grid
+    lmax, *smaller = (changed_contour(lesion, grid, variant) for lesion in regions.lesions)
+    masks = {"lmax": lmax}
+    for name, mask in regions.masks.items():
+        if name == "rim" and regions.liver is not None:
+            drawn, removed = regions.lesions[0], regions.removed
+            rest = Mask(removed.voxels & ~drawn.within(removed.start, removed.stop), removed.start)
+            masks[name] = rim_of(lmax, union([regions.liver, drawn]), union([rest, *smaller]), grid)
+        elif name in wanted and name != "lmax":
+            masks[name] = changed_contour(mask, grid, variant)
+    return replace(regions, lesions=[lmax, *(one for one in smaller if one.count)], masks=masks)
+
+
+def changed_contour(mask: Mask, grid: Grid, variant: str) -> Mask:
+    """A mask on a grid in LPS, grown, shrunk or shifted by about 1 mm.
 
     Steps are whole voxels, and at least one along the finest axis. Thick slices get none: a
     contour that gains a 5 mm slice is not slightly different.
     """
-    spacing = np.array(mask.GetSpacing()[::-1])
-    steps = np.rint(max(STEP_MM, spacing.min()) / spacing).astype(int)
+    if not mask.count:
+        return mask
+    steps = np.rint(max(STEP_MM, grid.spacing_mm.min()) / grid.spacing_mm).astype(int)
     shifts = steps.clip(min=1)
-    whole = sitk.GetArrayViewFromImage(mask)
-    box = widen(bounding_box(whole), shifts, whole.shape)
-    inside = whole[box]
+    start, stop = np.maximum(mask.start - shifts, 0), np.minimum(mask.stop + shifts, grid.shape)
+    inside = mask.within(start, stop)
     offsets = np.moveaxis(np.indices(2 * steps + 1), 0, -1) - steps
     ball = np.linalg.norm(offsets / shifts, axis=-1) <= 1
-    changed = (
-        ndimage.binary_dilation(inside, ball),
+    if variant == "grown":
+        return Mask.cropped(ndimage.binary_dilation(inside, ball), start)
+    if variant == "shrunk":
         # The edge of the scan is not a contour.
-        ndimage.binary_erosion(inside, ball, border_value=1),
-        ndimage.shift(inside, (0, 0, shifts[2]), order=0),
-        ndimage.shift(inside, (0, -shifts[1], 0), order=0),
-    )
-    for name, voxels in zip(VARIANTS[1:], changed, strict=True):
-        full = np.zeros(whole.shape, np.uint8)
-        full[box] = voxels
-        variant = sitk.GetImageFromArray(full)
-        variant.CopyInformation(mask)
-        yield name, variant
+        return Mask.cropped(ndimage.binary_erosion(inside, ball, border_value=1), start)
+    shift = shifts * {"shifted_left": (0, 0, 1), "shifted_anterior": (0, -1, 0)}[variant]
+    return Mask.cropped(Mask(mask.voxels, mask.start + shift).within(start, stop), start)
 
 
 def icc(per_patient: Sequence[pd.DataFrame]) -> pd.Series:

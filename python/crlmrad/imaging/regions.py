@@ -1,6 +1,7 @@
-"""The two regions: the largest lesion (L-MAX) and the liver's background (L-BKG)."""
+"""A patient's regions: the lesions, the rim around the largest, and the liver's background."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,13 +11,13 @@ import SimpleITK as sitk
 
 from crlmrad.imaging.case import Case
 from crlmrad.imaging.geometry import Grid
-from crlmrad.imaging.masks import Mask
-from crlmrad.imaging.plausibility import (
-    check_contrast,
-)
-from crlmrad.imaging.segmented import load_segmented
+from crlmrad.imaging.masks import Mask, union
+from crlmrad.imaging.outline import OutlinedCase
+from crlmrad.imaging.plausibility import check_contrast
+from crlmrad.imaging.segmented import Segmented, load_segmented
 
 MARGIN_MM = 5.0
+RIM_MM = 5.0
 # On 1, 2.5 or 5 mm slices many voxels are exactly at the margin. They must fall on the same side
 # however a file format has rounded the spacing.
 _ROUNDING_MM = 1e-4
@@ -24,40 +25,96 @@ _ROUNDING_MM = 1e-4
 
 @dataclass(frozen=True)
 class Regions:
-    """A CT in LPS and its regions on the same grid. Without a background, its mean is NaN."""
+    """A CT in LPS and its regions, each kept as its bounding box.
+
+    `lesions` come largest first. `masks` has `lmax`, `background` (empty without a liver) and
+    whichever others were asked for; one that the patient lacks is empty. `removed` is what no
+    region of liver tissue may hold. `liver_drawn_by` is `hand`, `automatic`, `corrected` or empty.
+    """
 
     image: sitk.Image
-    lmax: sitk.Image
-    background: sitk.Image | None
-    lmax_ml: float
-    background_ml: float
-    lesion_count: int
-    lmax_mean_hu: float
-    background_mean_hu: float
+    lesions: list[Mask]
+    masks: dict[str, Mask]
+    liver: Mask | None
+    liver_drawn_by: str
+    removed: Mask
     warnings: tuple[str, ...]
 
+    @property
+    def grid(self) -> Grid:
+        return Grid.of(self.image)
 
-def load_regions(case: Case) -> Regions:
-    """Read a patient and build both regions, or raise `InputError` if they cannot be trusted."""
-    scan = load_segmented(case)
-    image, liver, lesions, warnings = scan.image, scan.liver, scan.lesions, list(scan.warnings)
-    grid, hu, lmax = Grid.of(image), sitk.GetArrayViewFromImage(image), lesions[0]
-    background = background_of(liver, scan.removed, grid)
-    if background.count:
-        warnings += check_contrast(hu, lmax, background)
-    else:
-        warnings.append(f"No background is left {MARGIN_MM:g} mm inside the liver.")
-    return Regions(
-        image=image,
-        lmax=grid.mask_image(lmax),
-        background=grid.mask_image(background) if background.count else None,
-        lmax_ml=lmax.count * grid.voxel_ml,
-        background_ml=background.count * grid.voxel_ml,
-        lesion_count=len(lesions),
-        lmax_mean_hu=_mean(hu, lmax),
-        background_mean_hu=_mean(hu, background),
-        warnings=tuple(warnings),
-    )
+    @property
+    def lmax(self) -> sitk.Image:
+        return self.grid.mask_image(self.masks["lmax"])
+
+    @property
+    def background(self) -> sitk.Image | None:
+        mask = self.masks["background"]
+        return self.grid.mask_image(mask) if mask.count else None
+
+    @property
+    def lesion_count(self) -> int:
+        return len(self.lesions)
+
+    @property
+    def total_lesion_ml(self) -> float:
+        return self.volume_ml(union(self.lesions))
+
+    @property
+    def lmax_ml(self) -> float:
+        return self.volume_ml(self.masks["lmax"])
+
+    @property
+    def background_ml(self) -> float:
+        return math.nan if self.liver is None else self.volume_ml(self.masks["background"])
+
+    @property
+    def lmax_mean_hu(self) -> float:
+        return self.mean_hu(self.masks["lmax"])
+
+    @property
+    def background_mean_hu(self) -> float:
+        return self.mean_hu(self.masks["background"])
+
+    def volume_ml(self, mask: Mask) -> float:
+        return mask.count * self.grid.voxel_ml
+
+    def mean_hu(self, mask: Mask) -> float:
+        """NaN for an empty mask."""
+        hu = sitk.GetArrayViewFromImage(self.image)
+        return float(hu[mask.box][mask.voxels].mean(dtype=float)) if mask.count else math.nan
+
+
+def load_regions(case: Case, wanted: Collection[str] = ("lmax", "background")) -> Regions:
+    """Read a patient and build the regions, or raise `InputError` if they cannot be trusted.
+
+    The background is built wherever there is a liver, since the lesion is checked against it.
+    """
+    scan, drawn_by = _segmented(case)
+    grid, hu = Grid.of(scan.image), sitk.GetArrayViewFromImage(scan.image)
+    lmax, liver, warnings = scan.lesions[0], scan.liver, list(scan.warnings)
+    masks = {"lmax": lmax, "background": Mask.empty()}
+    if liver is not None:
+        masks["background"] = background = background_of(liver, scan.removed, grid)
+        if background.count:
+            warnings += check_contrast(hu, lmax, background)
+        else:
+            warnings.append(f"No background is left {MARGIN_MM:g} mm inside the liver.")
+        if "rim" in wanted:
+            masks["rim"] = rim_of(lmax, liver, scan.removed, grid)
+            if not masks["rim"].count:
+                warnings.append(f"No liver lies within {RIM_MM:g} mm of the largest lesion.")
+    masks |= {name: mask for name, mask in scan.others.items() if name in wanted}
+    return Regions(scan.image, scan.lesions, masks, liver, drawn_by, scan.removed, tuple(warnings))
+
+
+def _segmented(case: Case) -> tuple[Segmented, str]:
+    if not isinstance(case, OutlinedCase):
+        scan = load_segmented(case)
+        return scan, scan.liver_drawn_by
+    scan = load_segmented(case, lambda _: case.outline.image(), redraw=True)
+    return scan, "corrected" if case.corrected and scan.liver else scan.liver_drawn_by
 
 
 def background_of(liver: Mask, removed: Mask, grid: Grid) -> Mask:
@@ -67,17 +124,36 @@ def background_of(liver: Mask, removed: Mask, grid: Grid) -> Mask:
     """
     start, stop = np.maximum(liver.start - 1, 0), np.minimum(liver.stop + 1, grid.shape)
     tissue = liver.within(start, stop) & ~removed.within(start, stop)
-    squared_mm = edt.edtsq(tissue, anisotropy=tuple(grid.spacing_mm), black_border=False)
-    return Mask.cropped(squared_mm > (MARGIN_MM + _ROUNDING_MM) ** 2, start)
+    return Mask.cropped(_deeper_than(MARGIN_MM, tissue, grid), start)
+
+
+def rim_of(lesion: Mask, liver: Mask, removed: Mask, grid: Grid) -> Mask:
+    """The voxels of `liver` less `removed` whose centres are within 5 mm of one of `lesion`."""
+    if not lesion.count:
+        return Mask.empty()
+    reach = np.ceil(RIM_MM / grid.spacing_mm).astype(int)
+    start, stop = np.maximum(lesion.start - reach, 0), np.minimum(lesion.stop + reach, grid.shape)
+    outside = ~lesion.within(start, stop)
+    tissue = outside & liver.within(start, stop) & ~removed.within(start, stop)
+    return Mask.cropped(tissue & ~_deeper_than(RIM_MM, outside, grid), start)
+
+
+def _deeper_than(depth_mm: float, voxels: np.ndarray, grid: Grid) -> np.ndarray:
+    squared_mm = edt.edtsq(voxels, anisotropy=tuple(grid.spacing_mm), black_border=False)
+    return squared_mm > (depth_mm + _ROUNDING_MM) ** 2
 
 
 def save_regions(regions: Regions, folder: Path) -> None:
-    """Write `lmax.nii.gz` and `background.nii.gz`, which a viewer lays over the original CT."""
+    """Write each region as `<name>.nii.gz`, which a viewer lays over the original CT.
+
+    In `lesions.nii.gz` each lesion has its number, the largest 1.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    for name, mask in (("lmax", regions.lmax), ("background", regions.background)):
-        if mask is not None:
-            sitk.WriteImage(mask, folder / f"{name}.nii.gz")
-
-
-def _mean(hu: np.ndarray, mask: Mask) -> float:
-    return float(hu[mask.box][mask.voxels].mean(dtype=float)) if mask.count else math.nan
+    grid = regions.grid
+    for name, mask in regions.masks.items():
+        if mask.count:
+            sitk.WriteImage(grid.mask_image(mask), folder / f"{name}.nii.gz")
+    labels = np.zeros(grid.shape, np.min_scalar_type(regions.lesion_count))
+    for number, lesion in reversed(list(enumerate(regions.lesions, start=1))):
+        labels[lesion.box][lesion.voxels] = number
+    sitk.WriteImage(grid.image(labels), folder / "lesions.nii.gz")

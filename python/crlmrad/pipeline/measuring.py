@@ -1,6 +1,7 @@
 """The stage that measures a study's images, and writes the files that show the regions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,23 @@ from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.joining import align_cohorts
 from crlmrad.cohorts.sources import with_image_features
 from crlmrad.errors import Problem
-from crlmrad.extraction.patients import Extracted, extract_cases, write_region_files
+from crlmrad.extraction.coverage import Choice, check_drawn_alike, check_regions, lmax_alone
+from crlmrad.extraction.livers import with_livers
+from crlmrad.extraction.patients import Extracted, extract_cases
 from crlmrad.extraction.provenance import extraction_record
+from crlmrad.extraction.record import liver_counts, recorded_livers, regions_record
+from crlmrad.extraction.region_files import write_overlay, write_region_files
 from crlmrad.extraction.reliability import (
     confirm_agreement,
     feature_stability,
     stability_table,
     without_unstable,
 )
+from crlmrad.features.sets import chosen_sets, needs_liver
 from crlmrad.imaging.cases import Case
 from crlmrad.pipeline.survey import Survey, stop_with_exclusions
 from crlmrad.problem_log import of_cohort
-from crlmrad.report.review import regions_table, write_example, write_review
+from crlmrad.report.review import regions_table, typical_patient, write_review
 from crlmrad.results.csv_files import write_csv
 from crlmrad.study.settings import Study
 from crlmrad.tasks.runner import Runner
@@ -30,26 +36,36 @@ from crlmrad.tasks.runner import Runner
 
 @dataclass(frozen=True)
 class Measured:
-    """The cohorts with their features, each set's `icc`, and entries for `run.json`."""
+    """The cohorts with their features, each set's `icc`, and entries for `run.json`.
+
+    `cases` are the included patients of the cohorts with images, with any automatic liver.
+    """
 
     cohorts: list[Cohort]
     problems: list[Problem]
     icc: dict[str, pd.Series] | None
     record: dict[str, Any]
+    cases: dict[str, list[Case]]
 
 
 def measure(study: Study, found: Survey, runner: Runner, staging: Path) -> Measured:
     """Extract the cohorts that have images. The others pass through."""
-    record: dict[str, Any] = {"extraction": None}
-    cohorts, problems, icc, extracted = found.cohorts, found.problems, None, {}
+    record: dict[str, Any] = {"extraction": None, "overlays": []}
+    cohorts, problems, icc = found.cohorts, found.problems, None
+    extracted: dict[str, Extracted] = {}
+    cases: dict[str, list[Case]] = {}
     if found.cases and (extraction := found.extraction):
+        outlined = with_livers(found.cases, study, runner)
         extracted = {
-            name: extract_cases(cases, extraction, study.engine, runner)
-            for name, cases in found.cases.items()
+            name: extract_cases(own, study.regions_of(name), extraction, study.engine, runner)
+            for name, own in outlined.items()
         }
         cohorts, problems = _with_extracted(study, found, extracted)
-        stop_with_exclusions(problems)
-        cases = {c.name: _cases_of(c, found) for c in cohorts if c.name in extracted}
+        cases = {
+            cohort.name: [one for one in outlined[cohort.name] if one.patient in cohort.table.index]
+            for cohort in cohorts
+            if cohort.name in extracted
+        }
         engine, first = extraction.engine_for(study.engine), next(iter(cases))
         volumes = extracted[first].regions["lmax_ml"][[case.patient for case in cases[first]]]
         agreement = (
@@ -59,24 +75,19 @@ def measure(study: Study, found: Survey, runner: Runner, staging: Path) -> Measu
         )
         record["extraction"] = extraction_record(extraction, engine, agreement)
         if study.stability:
-            icc = feature_stability(study, cases[study.discovery], extraction, runner)
-            icc = {name: icc[name] for name in icc if name in (study.feature_sets or icc)}
+            icc = feature_stability(study, cases[study.discovery], extraction, runner) or None
+        if study.stability and icc:
             stability = stability_table(icc, study.stability.min_icc)
             write_csv(stability, staging / "stability.csv")
             cohorts = [without_unstable(cohort, stability) for cohort in cohorts]
-        regions = regions_table(extracted)
-        included = [(name, case.patient) for name in cases for case in cases[name]]
-        regions = regions.set_index(["cohort", "patient"]).loc[included].reset_index()
-        write_csv(regions, staging / "regions.csv")
+        record["overlays"] = _write_regions(study, extracted, cases, runner, staging)
         write_review(extracted, problems, staging, study.synthetic)
-        for name in cases if study.save_regions else ():
-            write_region_files(cases[name], runner, staging / "regions" / name)
-    record["overlays"] = [
-        write_example(cohort.name, extracted[cohort.name], cohort.table.index, staging)
-        for cohort in cohorts
-        if cohort.name in extracted
-    ]
-    return Measured(cohorts, problems, icc, record)
+        for name, own in outlined.items() if study.save_regions else ():
+            included = {case.patient for case in cases[name]}
+            folder = staging / "regions" / name
+            write_region_files(own, included, study.regions_of(name), runner, folder)
+    record["regions"], unlike = _described(study, cohorts, extracted)
+    return Measured(cohorts, problems + unlike, icc, record, cases)
 
 
 def _with_extracted(
@@ -85,18 +96,72 @@ def _with_extracted(
     # What was said of the cohorts before extraction is said again below, with the final counts.
     provisional = check_cohorts(study, found.cohorts)
     problems = [problem for problem in found.problems if problem not in provisional]
+    wanted = {name: study.regions_of(name) for name in extracted}
+    lacking = check_regions(extracted, wanted, Choice.of(study))
+    stop_with_exclusions(lacking)
     cohorts = []
     for cohort in found.cohorts:
         if own := extracted.get(cohort.name):
             faults = of_cohort(cohort.name, own.problems)
-            cohort, unmatched = with_image_features(
-                study, cohort, own.lmax, own.background, own.regions["scanner"], faults
-            )
+            scanners = own.regions["scanner"]
+            cohort, unmatched = with_image_features(study, cohort, own.tables(), scanners, faults)
             problems += faults + unmatched
         cohorts.append(cohort)
-    cohorts, unaligned = align_cohorts(study, cohorts)
-    return cohorts, list(dict.fromkeys(problems + unaligned + check_cohorts(study, cohorts)))
+    cohorts, unaligned = align_cohorts(study, [_without_liver_share(cohorts[0]), *cohorts[1:]])
+    problems = list(dict.fromkeys(problems + lacking + unaligned + check_cohorts(study, cohorts)))
+    stop_with_exclusions(problems)
+    return cohorts, problems
 
 
-def _cases_of(cohort: Cohort, found: Survey) -> list[Case]:
-    return [case for case in found.cases[cohort.name] if case.patient in cohort.table.index]
+def _without_liver_share(discovery: Cohort) -> Cohort:
+    """A share of the liver is no feature of a study that has none."""
+    if "burden" not in discovery.features:
+        return discovery
+    burden = discovery.features["burden"].dropna(axis=1, how="all")
+    return replace(discovery, features=discovery.features | {"burden": burden})
+
+
+def _write_regions(
+    study: Study,
+    extracted: Mapping[str, Extracted],
+    cases: Mapping[str, Sequence[Case]],
+    runner: Runner,
+    staging: Path,
+) -> list[dict[str, str]]:
+    """Write `regions.csv`, and the overlay of a typical patient of each cohort."""
+    included = [(name, case.patient) for name in cases for case in cases[name]]
+    regions = regions_table(extracted).set_index(["cohort", "patient"]).loc[included]
+    write_csv(regions.reset_index(), staging / "regions.csv")
+    overlays = []
+    for name, own in cases.items():
+        by_patient = {case.patient: case for case in own}
+        typical = by_patient[typical_patient(extracted[name].regions.loc[list(by_patient)])]
+        overlays.append({"cohort": name, "file": f"overlays/{name}.png"})
+        write_overlay(typical, study.regions_of(name), runner, staging / overlays[-1]["file"])
+    return overlays
+
+
+def _described(
+    study: Study, cohorts: Sequence[Cohort], extracted: Mapping[str, Extracted]
+) -> tuple[dict[str, Any], list[Problem]]:
+    """The `regions` entry of `run.json`, and a warning if the livers were not drawn alike."""
+    drawn_by = {}
+    for cohort in cohorts:
+        table = study.cohorts[cohort.name].features
+        own = extracted.get(cohort.name)
+        ways = own.regions["liver_drawn_by"] if own else table and recorded_livers(table.file)
+        if ways is not None:
+            drawn_by[cohort.name] = ways[ways.index.isin(cohort.table.index)]
+    chosen, livers = chosen_sets(study.feature_sets), liver_counts(drawn_by)
+    sets = [name for name in chosen if all(name in cohort.features for cohort in cohorts)]
+    structures = [study.cohorts[name].structures for name in extracted]
+    record = regions_record(sets, structures, study.segment_liver, livers)
+    has_liver = {name: ways != "" for name, ways in drawn_by.items()}
+    record["lmax_alone"] = lmax_alone(has_liver, study.feature_sets)
+    record["gaps"] = [
+        {"cohort": cohort.name, "feature_set": name, "patients": count}
+        for cohort in cohorts
+        for name in sets
+        if (count := int(cohort.features[name].isna().all(axis=1).sum()))
+    ]
+    return record, check_drawn_alike(livers) if any(map(needs_liver, sets)) else []

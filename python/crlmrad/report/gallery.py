@@ -1,7 +1,6 @@
 """One self-contained page on which to review every patient's regions."""
 
 import base64
-import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import resources
@@ -9,11 +8,8 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-from PIL import Image
 
 from crlmrad.errors import Problem
-
-_PICTURE_WIDTH = 1400
 
 
 @dataclass(frozen=True)
@@ -53,6 +49,7 @@ def gallery_html(
         unread=unread,
         unread_patients=len({(problem.cohort, problem.patient) for problem in unread}),
         synthetic=synthetic,
+        with_liver=any("liver_drawn_by" in card.facts for card in cards),
     )
 
 
@@ -68,12 +65,4 @@ def _card(
     if rest := rest.strip("; |"):
         notes.append(rest)
     left_out = any(problem.severity != "warning" for problem in problems)
-    return _Card(*key, facts, notes, left_out, _as_jpeg(overlay) if overlay else "")
-
-
-def _as_jpeg(png: bytes) -> str:
-    """Base64 of a JPEG, a tenth of the PNG's size: a page holds hundreds of them."""
-    picture, jpeg = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
-    picture.thumbnail((_PICTURE_WIDTH, _PICTURE_WIDTH))
-    picture.save(jpeg, "JPEG", quality=80, subsampling=0)
-    return base64.b64encode(jpeg.getvalue()).decode("ascii")
+    return _Card(*key, facts, notes, left_out, base64.b64encode(overlay or b"").decode("ascii"))

@@ -21,22 +21,16 @@ def write_review(
 ) -> None:
     """Write `review.html`, with every patient's regions over the CT."""
     overlays = {
-        (cohort, patient): png
+        (cohort, patient): jpeg
         for cohort, each in extracted.items()
-        for patient, png in each.overlays.items()
+        for patient, jpeg in each.overlays.items()
     }
     page = gallery_html(regions_table(extracted), overlays, problems, synthetic)
     (folder / "review.html").write_text(page, encoding="utf-8")
 
 
-def write_example(
-    cohort: str, extracted: Extracted, patients: pd.Index, folder: Path
-) -> dict[str, str]:
-    """Write the overlay of a typical patient: the median lesion among those with no warning."""
-    regions = extracted.regions.loc[patients]
+def typical_patient(regions: pd.DataFrame) -> str:
+    """The patient whose lesion is the median, among those with no warning."""
     clean = regions[regions["warnings"] == ""]
     volumes = (regions if clean.empty else clean)["lmax_ml"].sort_values(kind="stable")
-    file = f"overlays/{cohort}.png"
-    (folder / "overlays").mkdir(exist_ok=True)
-    (folder / file).write_bytes(extracted.overlays[volumes.index[len(volumes) // 2]])
-    return {"cohort": cohort, "file": file}
+    return str(volumes.index[len(volumes) // 2])

@@ -117,4 +117,4 @@ def test_a_file_out_of_a_workers_reach_stops_the_run_and_excludes_nobody(data):
     case = find_cases(data / "images.csv", Structures())[0][0]
     (data / "001-ct.nii.gz").unlink()
     with pytest.raises(InputError, match="001: an image file cannot be read"):
-        extraction._extract(case, load_extraction("hounsfield").as_dict(), "fast", True)
+        extraction._extract(case, load_extraction("hounsfield").as_dict(), "fast", ("lmax",))

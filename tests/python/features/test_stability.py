@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crlmrad import extract_features
-from crlmrad.features.stability import VARIANTS, contour_variants, icc, perturbed_features
+from crlmrad.features.stability import VARIANTS, changed_contour, features_by_contour, icc
+from crlmrad.imaging.geometry import Grid
+from crlmrad.imaging.masks import Mask
+from crlmrad.imaging.regions import Regions
 from features.scenes import ball, lesion, mask_on, scan, settings, tissue
 
 # Shrout and Fleiss (Psychol Bull 1979), Table 2: six targets, four judges. ICC(2,1) is 0.29.
@@ -21,8 +24,15 @@ def icc_of(ratings):
 
 
 def variants_of(image, inside):
-    changed = contour_variants(mask_on(image, inside))
-    return {name: sitk.GetArrayFromImage(mask) == 1 for name, mask in changed}
+    grid, mask = Grid.of(image), Mask.cropped(inside)
+    changed = {name: grid.mask_image(changed_contour(mask, grid, name)) for name in VARIANTS[1:]}
+    return {name: sitk.GetArrayFromImage(mask) == 1 for name, mask in changed.items()}
+
+
+def perturbed_features(image, inside):
+    mask = Mask.cropped(inside)
+    regions = Regions(image, [mask], {"lmax": mask}, None, "", mask, ())
+    return features_by_contour(regions, ["lmax"], settings(**FIRST_ORDER), "fast")["lmax"]
 
 
 def test_icc_of_the_published_example():
@@ -73,17 +83,19 @@ def test_the_edge_of_the_scan_is_not_shrunk():
 
 def test_each_row_holds_the_features_of_its_contour():
     image, mask = lesion()
-    table = perturbed_features(image, mask * 3, settings(**FIRST_ORDER, setting={"label": 3}))
+    inside = sitk.GetArrayFromImage(mask) == 1
+    table = perturbed_features(image, inside)
     assert tuple(table.index) == VARIANTS
-    for name, variant in [("original", mask), *contour_variants(mask)]:
-        assert table.loc[name].equals(extract_features(image, variant, settings(**FIRST_ORDER)))
+    for name, variant in ({"original": inside} | variants_of(image, inside)).items():
+        expected = extract_features(image, mask_on(image, variant), settings(**FIRST_ORDER))
+        assert table.loc[name].equals(expected)
     volume = table["original_shape_VoxelVolume"]
     assert volume["shrunk"] < volume["original"] == volume["shifted_left"] < volume["grown"]
 
 
 def test_a_contour_that_vanishes_gives_a_row_of_gaps():
     image, _ = lesion()
-    table = perturbed_features(image, mask_on(image, ball(image, 1.1)), settings(**FIRST_ORDER))
+    table = perturbed_features(image, ball(image, 1.1))
     assert table.index[table.isna().any(axis=1)].tolist() == ["shrunk"]
 
 
@@ -92,8 +104,6 @@ def test_a_feature_that_tells_patients_apart_is_stable_and_noise_is_not():
     for patient in range(10):
         voxels = np.random.default_rng(patient).normal(10 * patient, 20, (9, 23, 20))
         image = scan(voxels)
-        tables.append(
-            perturbed_features(image, mask_on(image, ball(image, 2)), settings(**FIRST_ORDER))
-        )
+        tables.append(perturbed_features(image, ball(image, 2)))
     found = icc(tables)
     assert found["original_firstorder_Mean"] > 0.9 > found["original_firstorder_Skewness"]

@@ -1,0 +1,34 @@
+"""The options of the automatic liver."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from crlmrad.cli.options import as_path
+
+if TYPE_CHECKING:
+    from crlmrad.study.measurement import LiverDrawing
+
+
+def add_liver_options(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--segment-liver",
+        nargs="?",
+        const="missing",
+        choices=["missing", "all"],
+        help="draw the liver automatically: where it is missing (the default), or for all",
+    )
+    command.add_argument(
+        "--liver-weights", type=as_path, metavar="DIR", help="the folder of the liver's network"
+    )
+    command.add_argument(
+        "--corrected-livers",
+        type=as_path,
+        metavar="DIR",
+        help="a copy of the saved `regions` folder, with the automatic livers corrected",
+    )
+
+
+def given_drawing(options: Namespace) -> "LiverDrawing":
+    from crlmrad.study.measurement import LiverDrawing
+
+    return LiverDrawing(**{name: getattr(options, name) for name in LiverDrawing.model_fields})
