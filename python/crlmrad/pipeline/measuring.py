@@ -148,8 +148,9 @@ def _described(
     drawn_by = {}
     for cohort in cohorts:
         table = study.cohorts[cohort.name].features
-        own = extracted.get(cohort.name)
-        ways = own.regions["liver_drawn_by"] if own else table and recorded_livers(table.file)
+        ways = recorded_livers(table.file) if table else None
+        if cohort.name in extracted:
+            ways = extracted[cohort.name].regions["liver_drawn_by"]
         if ways is not None:
             drawn_by[cohort.name] = ways[ways.index.isin(cohort.table.index)]
     chosen, livers = chosen_sets(study.feature_sets), liver_counts(drawn_by)
