@@ -14,6 +14,7 @@ class Problem:
     """One row of `problems.csv`.
 
     An `error` stops the study, `excluded` leaves one patient out, and a `warning` changes nothing.
+    A warning that bears on a result has a `caveat`: its words for the report, with no patient's id.
     """
 
     cohort: str = ""
@@ -22,6 +23,7 @@ class Problem:
     file: str = ""
     problem: str
     remedy: str = ""
+    caveat: str = ""
 
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.cohort, self.patient, self.file) if part)

@@ -1,5 +1,7 @@
 """Users' names and values, put into a message."""
 
+import json
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -23,3 +25,15 @@ def suggestion(name: str, known: list[str]) -> str:
     if nearest := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Known here: {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}."
+
+
+def flow_yaml(value: object) -> str:
+    """Lists, mappings and text as one line of a study file, quoted only where YAML needs it."""
+    if isinstance(value, dict):
+        pairs = (f"{flow_yaml(key)}: {flow_yaml(item)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow_yaml, value))}]"
+    text = str(value)
+    plain = re.fullmatch(r"-?\w([\w .-]*\w)?", text) and text.casefold() != "null"
+    return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -15,11 +15,12 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def main(options: Namespace) -> None:
+    from crlmrad.cohorts.summary import cohort_lines
     from crlmrad.pipeline.check import check_study
 
     cohorts, problems, out = check_study(options.study, options.out)
-    for cohort in cohorts:
-        print(f"{cohort.name} ({cohort.role}): {len(cohort.table)} patients")
+    for line in cohort_lines(cohorts):
+        print(line)
     show_problems([problem for problem in problems if problem.severity != "error"], out)
     stop_on_errors(problems)
     print(f"The study can run. See {out / 'cohort.csv'} for how its tables were understood.")

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from crlmrad.errors import Problem
 
-_PROBLEMS_SHOWN = 20
-
 
 def next_command(command: str, study: Path) -> str:
     return shlex.join(["crlmrad", command, str(study), "--out", str(study.with_name("results"))])
 
 
 def show_problems(problems: Sequence[Problem], out: Path) -> None:
-    for problem in sorted(problems, key=lambda problem: problem.severity)[:_PROBLEMS_SHOWN]:
-        print(f"{problem.severity}: {problem}")
+    from crlmrad.problem_log import problem_lines  # It brings in pandas, and --help must be quick.
+
+    for line in problem_lines(problems):
+        print(line)
     if problems:
         counts = Counter(problem.severity for problem in problems)
         print(

@@ -1,68 +1,72 @@
 """A cohort's clinical table, read for the columns that the study names."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.cells import resolved
+from crlmrad.cohorts.cohort import SPLIT_DATE, Cohort
 from crlmrad.cohorts.feature_names import RADIOMIC
 from crlmrad.cohorts.ids import by_patient, in_natural_order
 from crlmrad.cohorts.inclusion import apply_rules, flow_frame, without
 from crlmrad.cohorts.outcomes import read_outcomes
-from crlmrad.cohorts.predictors import design_matrix, read_categories, read_predictor, spelled_as
+from crlmrad.cohorts.predictors import as_numbers, levels_of, read_categories, read_column
 from crlmrad.messages import listed
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.cohort import CohortSettings
 from crlmrad.study.settings import Study
+from crlmrad.tables.dates import read_dates
 from crlmrad.tables.numbers import NumberFormat
 from crlmrad.tables.reading import find_table, no_column
 
 
-def read_clinical(study: Study, name: str, discovery: Cohort | None, log: ProblemLog) -> Cohort:
-    """A cohort without features. Its categories are coded as those of `discovery`, if given."""
-    study, settings = study.as_recorded_in(name), study.cohorts[name]
+def read_clinical(study: Study, name: str, earlier: Sequence[Cohort], log: ProblemLog) -> Cohort:
+    """One cohort of the study file, without features or coded predictors.
+
+    A column is of the kind, and its categories have the spelling, that the `earlier` cohorts show.
+    """
+    study = study.as_recorded_in(name)
+    settings = study.cohorts[name]
     cells = _used_cells(study, settings, log)
     patients, steps = apply_rules(study, settings, in_natural_order(cells.index), log)
-    cells = cells.loc[patients]
-    numbers = NumberFormat.of(cells, study.missing)
-    outcomes = read_outcomes(study, settings, cells, numbers, log)
-    size = numbers.read(cells[study.size], log) if study.size in cells else None
-    blank = pd.Series("", index=patients, dtype="str")
-    described = {
-        column: read_predictor(cells.get(column, blank), numbers, log)
-        for column in study.clinical_predictors
-    }
-    if size is not None:
-        described[str(study.size)] = size
-    grouping = {"scanner": study.scanner_column} | {
-        column: column for column in study.subgroups if column not in (study.scanner, "scanner")
-    }
-    groups = pd.DataFrame(
-        {
-            group: read_categories(cells.get(column or "", blank), study.missing)
-            for group, column in grouping.items()
-        }
-    )
-    named = {group: groups[group] for group, column in grouping.items() if column}
+    cells, numbers = resolved(cells.loc[patients].drop(columns=study.id), settings, log)
+    by_date = settings.split.date if settings.split and settings.split.date in cells else None
+    dated = [c for endpoint in study.endpoints.values() for c in endpoint.date_columns]
+    if by_date and not _holds_years(cells[by_date]):
+        dated.append(by_date)
+    dates = read_dates(cells.filter(dict.fromkeys(dated)), settings.date_order, log)
+    outcomes = read_outcomes(study.endpoints, cells, dates, numbers, log)
+    described = _described(study, cells, numbers, earlier, log)
+    for column, factor in settings.scale.items():
+        if column in described and levels_of(described[column]) is None:
+            described[column] = described[column] * factor
+        else:
+            log.error(
+                f"`scale` names {column!r}, which is no clinical column of numbers.",
+                "Take it out. The unit of times is the cohort's `time_unit`.",
+            )
+    groups, named = _groups(study, cells, earlier)
     table = outcomes.join(pd.DataFrame(described | named | described, index=patients))
-    if discovery is not None:
-        table = table.apply(
-            lambda column: spelled_as(column, discovery.table.get(column.name, column))
-        )
-        groups = groups.apply(lambda column: spelled_as(column, discovery.groups[column.name]))
-    reference = table if discovery is None else discovery.table
+    if by_date:
+        years = pd.to_datetime(cells[by_date], format="%Y", errors="coerce")
+        table[SPLIT_DATE] = dates.get(by_date, years)
     cohort = Cohort(
         name=name,
         role=settings.role,
         table=table,
-        predictors=design_matrix(table[study.clinical_predictors], reference, log),
-        size=size,
+        predictors=pd.DataFrame(index=patients),
+        size=described.get(study.size or "") if study.size in cells else None,
         groups=groups,
         features={},
         short_follow_up=pd.Series(False, index=patients),
         flow=flow_frame(steps),
     )
     return _with_follow_up(study, settings, cohort, log)
+
+
+def _holds_years(cells: pd.Series) -> bool:
+    return bool(cells.str.fullmatch(r"(19|20)\d\d").mean() > 0.5)
 
 
 def _used_cells(study: Study, settings: CohortSettings, log: ProblemLog) -> pd.DataFrame:
@@ -78,18 +82,70 @@ def _used_cells(study: Study, settings: CohortSettings, log: ProblemLog) -> pd.D
             "Set the cohort's `sheet` to choose.",
         )
     for column, theirs in local.items():
-        may_be_feature = column == study.size and (settings.features or RADIOMIC.search(column))
-        if theirs not in found.cells and not (
-            may_be_feature and column not in study.clinical_predictors
-        ):
-            log.error(
-                f"There is {no_column(theirs, found.cells.columns)}",
-                f"If this cohort calls it otherwise, add `columns: {{{column}: ITS NAME}}` to it.",
-            )
+        if theirs in found.cells or _may_be_absent(study, settings, column):
+            continue
+        only_shown = column not in study.model_copy(update={"describe": []}).columns
+        (log.warn if only_shown and settings.role != "discovery" else log.error)(
+            f"There is {no_column(theirs, found.cells.columns)}",
+            f"If this cohort calls it otherwise, {log.how('columns', {column: 'ITS NAME'})}.",
+        )
     used = {
         column: found.cells[theirs] for column, theirs in local.items() if theirs in found.cells
     }
     return by_patient(pd.DataFrame(used), study.id, log)
+
+
+def _may_be_absent(study: Study, settings: CohortSettings, column: str) -> bool:
+    """Size may be a feature, and a cohort from one hospital needs no column to say so."""
+    if column in study.clinical_predictors:
+        return False
+    if column == study.hospital_column:
+        return settings.role != "discovery" or bool(settings.hospital)
+    return column == study.size and bool(settings.features or RADIOMIC.search(column))
+
+
+def _described(
+    study: Study,
+    cells: pd.DataFrame,
+    numbers: NumberFormat,
+    earlier: Sequence[Cohort],
+    log: ProblemLog,
+) -> dict[str, pd.Series]:
+    """The predictors, the size and the columns of Table 1. An absent one is all gaps."""
+    described = {}
+    for name in dict.fromkeys([*study.clinical_predictors, study.size, *study.describe]):
+        if name == study.size and name in cells:
+            described[name] = numbers.read(cells[name], log)
+        elif name and (name != study.size or name in study.clinical_predictors):
+            given = cells.get(name, _blank(cells, name))
+            before = (cohort.table[name] for cohort in earlier if name in cohort.table)
+            known = next((column for column in before if column.notna().any()), None)
+            levels = levels_of(known)
+            if name in study.categories:
+                levels = [*(levels or ()), *study.categories[name]]
+            described[name] = read_column(given, levels, numbers, log)
+            if known is not None and levels is None:
+                described[name] = as_numbers(described[name], given, numbers, log)
+    return {str(name): column for name, column in described.items()}
+
+
+def _groups(
+    study: Study, cells: pd.DataFrame, earlier: Sequence[Cohort]
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """The scanner, the hospital and the subgroups as text; and those that the study names."""
+    columns = {"scanner": study.scanner_column}
+    columns |= {"hospital": study.hospital_column} if study.hospital_column else {}
+    columns |= {name: name for name in study.subgroups if name not in (*columns, *columns.values())}
+    groups = {}
+    for group, column in columns.items():
+        levels = [one for cohort in earlier[::-1] for one in levels_of(cohort.groups[group]) or ()]
+        groups[group] = read_categories(cells.get(column or "", _blank(cells, group)), levels)
+    named = {group: groups[group] for group, column in columns.items() if column}
+    return pd.DataFrame(groups, index=cells.index), named
+
+
+def _blank(cells: pd.DataFrame, name: str) -> pd.Series:
+    return pd.Series("", index=cells.index, name=name, dtype="str")
 
 
 def _with_follow_up(
@@ -102,6 +158,12 @@ def _with_follow_up(
         cohort = without(cohort, table.index[unknown], "No outcome known")
     if not settings.min_follow_up:
         return cohort
+    if study.protocol == "sound":
+        log.warn(
+            "`min_follow_up` leaves nobody out under `sound`, which allows for censoring.",
+            "It is for `protocol: paper` and `both`.",
+        )
+        return cohort
     # As published: follow-up ends at last contact or death, so early deaths are short of it too.
     follow_up = cohort.table[[f"{name}_time" for name in study.endpoints]].max(axis=1)
     short = ~(follow_up >= settings.min_follow_up)
@@ -110,6 +172,6 @@ def _with_follow_up(
     if study.protocol == "paper":
         log.exclude(short.index[short], f"{step}.")
         return without(cohort, short.index[short], step)
-    if study.protocol == "both" and short.any():
+    if short.any():
         log.warn(f"{step}: left out under the `paper` protocol.", patients=short.index[short])
     return cohort

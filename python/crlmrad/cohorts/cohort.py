@@ -1,11 +1,15 @@
 """A cohort as the models see it, and the count of who left it on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from crlmrad.cohorts.encoder import Encoder
+
 FLOW_COLUMNS = ["endpoint", "step", "n", "removed"]
+SPLIT_DATE = " split date"
+"""Held in `Cohort.table` only until the split is made. No user's column starts with a space."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,10 +17,14 @@ class Cohort:
     """One row a patient, in the same order in every frame and series.
 
     `table` has, for each endpoint, `<name>_event`, `<name>_time` (months) and `<name>_outcome`
-    (the label of the binary task), each NaN where unknown, then the clinical columns as read.
-    `predictors` is their numeric design matrix. `groups` has `scanner` and the subgroups as text,
-    NaN where unknown. The patients in `short_follow_up` leave the cohort under the `paper`
-    protocol. In `flow`, `n` patients remain after a step that took out `removed`.
+    (the status at the horizon), each NaN where unknown, and `<name>_competing` if some patient has
+    a competing event; then the clinical columns as read. `predictors` is what `encoder` makes of
+    them. `groups` has `scanner`, any `hospital` and the subgroups as text, NaN where unknown. The
+    patients in `short_follow_up` leave the cohort under the `paper` protocol. In `flow`, `n`
+    patients remain after a step that took out `removed`. An `internal` cohort tests the model on
+    discovery's own hospital.
+
+    `predictors`, `horizons`, `encoder`, `internal` and `origins` are filled in by `settle`.
     """
 
     name: str
@@ -28,6 +36,19 @@ class Cohort:
     features: dict[str, pd.DataFrame]
     short_follow_up: pd.Series
     flow: pd.DataFrame
+    horizons: dict[str, float | None] = field(default_factory=dict)
+    encoder: Encoder = field(default_factory=Encoder)
+    internal: bool = False
+    origins: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def origin(self, patient: str) -> tuple[str, str]:
+        """The cohort of the study file that a patient came from, and their id there."""
+        return self.origins.get(patient, (self.name, patient))
+
+    @property
+    def sources(self) -> list[str]:
+        """The cohorts of the study file that the patients came from."""
+        return list(dict.fromkeys(name for name, _ in self.origins.values())) or [self.name]
 
     def subset(self, patients: pd.Index) -> "Cohort":
         """The same cohort with only `patients`, in their order. The flow is left as it is."""

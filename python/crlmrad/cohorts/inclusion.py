@@ -64,21 +64,26 @@ def flow_frame(steps: list[Step]) -> pd.DataFrame:
 
 
 def with_endpoint_flow(study: Study, cohort: Cohort) -> Cohort:
-    """`cohort` with its flow continued, for each endpoint, to the patients of the binary task."""
+    """`cohort` with its flow continued, for each endpoint, to the patients who are analysed.
+
+    Only the paper's binary task leaves out those who were censored early.
+    """
     steps = []
+    follow_up = max(study.cohorts[name].min_follow_up or 0 for name in cohort.sources)
+    paper = study.protocol == "paper"
     for name, endpoint in study.endpoints.items():
         event, time, outcome = (cohort.table[f"{name}_{c}"] for c in ("event", "time", "outcome"))
-        months = max(endpoint.horizon or 0, study.cohorts[cohort.name].min_follow_up or 0)
-        unlabelled = event.notna() & outcome.isna()
+        months = max(endpoint.horizon or 0, follow_up)
+        unused = event.notna() & (outcome.isna() if paper else time.isna() & endpoint.has_times)
         n = len(event)
         for step, leaving in (
             ("Outcome unknown", event.isna()),
-            ("Time unknown", unlabelled & time.isna()),
-            (f"Censored before {months:g} months", unlabelled & time.notna()),
+            ("Time unknown", unused & time.isna()),
+            (f"Censored before {months:g} months", unused & time.notna()),
         ):
             if removed := int(leaving.sum()):
                 n -= removed
                 steps.append((name, step, n, removed))
-        steps.append((name, "In the binary task", n, 0))
+        steps.append((name, "In the binary task" if paper else "In the analysis", n, 0))
     shared = cohort.flow[cohort.flow["endpoint"] == "all"]
     return replace(cohort, flow=pd.concat([shared, flow_frame(steps)], ignore_index=True))

@@ -1,19 +1,21 @@
-"""Events and times from a clinical table, and the label that the binary task takes from them."""
+"""Events and times from a clinical table, and each patient's status at a horizon."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from crlmrad.cohorts.competing import can_compete, with_competing
 from crlmrad.cohorts.events import read_events
 from crlmrad.messages import quoted
 from crlmrad.problem_log import ProblemLog
-from crlmrad.study.cohort import CohortSettings
-from crlmrad.study.endpoint import Endpoint
-from crlmrad.study.settings import Study
-from crlmrad.tables.dates import read_dates
+from crlmrad.study.endpoint import DEATHS, Endpoint
 from crlmrad.tables.numbers import NumberFormat
 
 DAYS_A_MONTH = 365.25 / 12
-_MONTHS_A_UNIT = {"days": 1 / DAYS_A_MONTH, "months": 1.0, "years": 12.0}
+MONTHS_A_UNIT = {"days": 1 / DAYS_A_MONTH, "months": 1.0, "years": 12.0}
+HORIZONS = (6.0, 12.0, 24.0, 36.0, 60.0)
+SHARE_AT_RISK = 0.25
 _LONGEST_MONTHS = 600
 _ROUNDING_MONTHS = 0.5
 
@@ -33,43 +35,66 @@ def binary_outcome(
     return outcome
 
 
+def status_at(table: pd.DataFrame, name: str, horizon: float | None) -> pd.Series:
+    """The event of `name` by `horizon`: 0 after a competing event, NaN if censored earlier."""
+    event, time = table[f"{name}_event"], table[f"{name}_time"]
+    status = binary_outcome(event, time, horizon, None)
+    if f"{name}_competing" in table:
+        status = status.mask((table[f"{name}_competing"] == 1) & time.notna(), 0.0)
+    return status
+
+
+def default_horizon(time: pd.Series) -> float | None:
+    """The longest usual horizon at which a quarter of the patients is still at risk.
+
+    Where even the shortest is too long, it is the time that a quarter reach, to two digits.
+    """
+    known = np.sort(time.dropna().to_numpy())
+    if not len(known):
+        return None
+    reached = known[-int(np.ceil(SHARE_AT_RISK * len(known)))]
+    if usual := [months for months in HORIZONS if months <= reached]:
+        return usual[-1]
+    if reached <= 0:
+        return None
+    step = 10 ** (np.floor(np.log10(reached)) - 1)
+    return float(f"{np.floor(reached / step) * step:.2g}")
+
+
 def read_outcomes(
-    study: Study,
-    settings: CohortSettings,
+    endpoints: Mapping[str, Endpoint],
     cells: pd.DataFrame,
+    dates: pd.DataFrame,
     numbers: NumberFormat,
     log: ProblemLog,
 ) -> pd.DataFrame:
-    """`<endpoint>_event`, `_time` and `_outcome`. An endpoint that lacks a column is all NaN."""
-    endpoints = {
-        name: endpoint
-        for name, endpoint in study.endpoints.items()
-        if all(column in cells for column in endpoint.columns)
-    }
-    dated = dict.fromkeys(c for endpoint in endpoints.values() for c in endpoint.date_columns)
-    dates = read_dates(cells[list(dated)], settings.date_order, study.missing, log)
-    parts = ("event", "time", "outcome")
-    columns = [f"{name}_{part}" for name in study.endpoints for part in parts]
+    """Each endpoint's `_event`, `_time`, `_outcome` at its stated horizon and, where an event
+    could compete with it, `_competing`. An endpoint that lacks a column is all NaN.
+    """
+    columns = [f"{name}_{part}" for name in endpoints for part in ("event", "time", "outcome")]
     table = pd.DataFrame(np.nan, index=cells.index, columns=columns)
+    shown: dict[str, pd.Series | None] = {}
     for name, endpoint in endpoints.items():
+        if not all(column in cells for column in endpoint.columns):
+            continue
         if endpoint.event:
-            values = settings.event_values.get(name, endpoint.event_values)
-            kind = study.endpoint_kind(name)
-            event = read_events(cells[endpoint.event], name, kind, values, study.missing, log)
+            event, shown[name] = read_events(cells[endpoint.event], name, endpoint, log)
         else:
             event = _events_from_dates(name, endpoint, cells, dates, log)
         time = table[f"{name}_time"]
         if endpoint.time:
-            time = numbers.read(cells[endpoint.time], log) * _MONTHS_A_UNIT[endpoint.time_unit]
+            time = numbers.read(cells[endpoint.time], log) * MONTHS_A_UNIT[endpoint.time_unit]
         elif endpoint.start_date:
             time = _months_between_dates(name, endpoint, event, dates, log)
         if endpoint.has_times:
-            _check_times(name, event, time, log)
+            _check_times(name, endpoint, event, time, numbers, log)
         table[f"{name}_event"] = event
         table[f"{name}_time"] = time.where(event.notna())
-        follow_up = settings.min_follow_up if endpoint.has_times else None
-        table[f"{name}_outcome"] = binary_outcome(event, time, endpoint.horizon, follow_up)
-    _check_order(study, table, log)
+        table[f"{name}_outcome"] = binary_outcome(event, time, endpoint.horizon, None)
+    _check_order(endpoints, table, log)
+    for name, endpoint in endpoints.items():
+        if can_compete(name, endpoint):
+            table = with_competing(name, endpoints, table, shown.get(name))
     return table
 
 
@@ -101,29 +126,48 @@ def _months_between_dates(
     name: str, endpoint: Endpoint, event: pd.Series, dates: pd.DataFrame, log: ProblemLog
 ) -> pd.Series:
     end = dates[endpoint.last_contact_date]
-    if endpoint.event_date:
+    if endpoint.event_date is None and endpoint.kind_as(name) not in DEATHS:
+        log.error(
+            f"The endpoint {name} has no `event_date`, so events would be dated at last contact.",
+            "Add `event_date: ITS COLUMN` to the endpoint. If follow-up ends at the event, write "
+            f"`event_date: {endpoint.last_contact_date}`.",
+        )
+    elif endpoint.event_date not in (None, endpoint.last_contact_date):
         event_date = dates[endpoint.event_date]
-        if (clash := (event == 0) & event_date.notna()).any():
+        # The date of death stands also for those who died of another cause.
+        of_death = endpoint.kind_as(name) in DEATHS and not endpoint.counts_every_death(name)
+        if not of_death and (clash := (event == 0) & event_date.notna()).any():
             log.error(
                 f"{endpoint.event!r} says no {name}, but {endpoint.event_date!r} has a date.",
                 "Correct one of the two.",
                 event.index[clash],
             )
-        end = end.mask(event == 1, event_date)
+        end = end.mask((event == 1) | event_date.notna(), event_date)
     return (end - dates[endpoint.start_date]).dt.days / DAYS_A_MONTH
 
 
-def _check_times(name: str, event: pd.Series, time: pd.Series, log: ProblemLog) -> None:
+def _check_times(
+    name: str,
+    endpoint: Endpoint,
+    event: pd.Series,
+    time: pd.Series,
+    numbers: NumberFormat,
+    log: ProblemLog,
+) -> None:
     if (time < 0).any():
         log.error(
             f"The time to {name} is negative.",
             "Correct the time or its dates; if it is a code for unknown, list it under `missing:`.",
             time.index[time < 0],
         )
-    if time.max() > _LONGEST_MONTHS:
-        log.warn(
-            f"Times to {name} reach {time.max():,.0f} months.",
-            "If they are days, add `time_unit: days` to the endpoint.",
+    column = endpoint.time or endpoint.last_contact_date
+    if (long := time > _LONGEST_MONTHS).any() and column not in numbers.confirmed:
+        unit = "months" if endpoint.time_unit == "years" else "days"
+        fix = f"If they are {unit}, {log.how('time_unit', unit)}." if endpoint.time else ""
+        log.error(
+            f"Times to {name}, from column {column!r}, reach {time.max():,.0f} months.",
+            f"{fix or 'Correct the dates.'} If they are right, {log.how('confirmed', [column])}.",
+            time.index[long],
         )
     if (untimed := event.notna() & time.isna()).any():
         log.warn(
@@ -132,10 +176,10 @@ def _check_times(name: str, event: pd.Series, time: pd.Series, log: ProblemLog) 
         )
 
 
-def _check_order(study: Study, table: pd.DataFrame, log: ProblemLog) -> None:
-    kinds = {name: study.endpoint_kind(name) for name in study.endpoints}
-    for death in (name for name, kind in kinds.items() if kind == "death"):
-        for other in (name for name, kind in kinds.items() if kind not in ("death", None)):
+def _check_order(endpoints: Mapping[str, Endpoint], table: pd.DataFrame, log: ProblemLog) -> None:
+    kinds = {name: endpoint.kind_as(name) for name, endpoint in endpoints.items()}
+    for death in (name for name, kind in kinds.items() if kind in DEATHS):
+        for other in (name for name, kind in kinds.items() if kind not in (*DEATHS, None)):
             late = table[f"{other}_time"] > table[f"{death}_time"] + _ROUNDING_MONTHS
             late &= (table[f"{death}_event"] == 1) & (table[f"{other}_event"] == 1)
             if late.any():

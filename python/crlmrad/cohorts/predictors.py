@@ -1,92 +1,110 @@
-"""Clinical columns as numbers or categories, coded in every cohort as they are in discovery."""
+"""A clinical column as numbers or as categories."""
 
+import re
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from crlmrad.cohorts.events import YES_NO
-from crlmrad.messages import listed, quoted
+from crlmrad.messages import flow_yaml, quoted
 from crlmrad.problem_log import ProblemLog
 from crlmrad.tables.numbers import NumberFormat, is_gap, value_key
 
 MAX_LEVELS = 12
+_TO = r" ?(?:-|\N{EN DASH}|to) ?"
+_BAND = re.compile(rf"\d+{_TO}\d+|[<>≤≥]=? ?\d+|\d+ ?\+|\d[a-d]")
 
 
-def read_categories(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
-    """Text, NaN for gaps. Spellings that differ in case or spacing take the commonest of them."""
-    given = cells[~is_gap(cells, missing)]
+def read_column(
+    cells: pd.Series, levels: Sequence[str] | None, numbers: NumberFormat, log: ProblemLog
+) -> pd.Series:
+    """Categories if it is known to have `levels`, even none yet; otherwise as the cells show.
+
+    Yes and no become 1 and 0. A column is numbers if at least half of its cells are.
+    """
+    if levels is not None:
+        return read_categories(cells, levels)
+    given = cells[~is_gap(cells)]
+    keys = given.map(value_key).astype("str")
+    answers = keys.map(YES_NO).astype(float)
+    hint = (
+        ""
+        if log.flag
+        else (
+            f" If these are categories, add `categories: {flow_yaml([cells.name])}` to the study."
+        )
+    )
+    if answers.notna().all():
+        return answers.reindex(cells.index)
+    if keys.str.match(r"[-+<>]?[.,]?\d").mean() >= 0.5 and not _are_categories(keys, numbers):
+        return numbers.read(cells, log, hint)
+    if answers.notna().mean() >= 0.8 and answers.nunique() == 2:
+        log.error(
+            f"Column {cells.name!r} holds yes and no, but also {quoted(given[answers.isna()])}.",
+            f"Correct it, or list it under `missing:` if it means unknown.{hint}",
+            given.index[answers.isna()],
+        )
+        return answers.reindex(cells.index)
+    return read_categories(cells)
+
+
+def _are_categories(keys: pd.Series, numbers: NumberFormat) -> bool:
+    """Bands such as `0-2` and `3+` that no plain number falls in, or a 0 for none among names."""
+    distinct = pd.Series(keys.unique(), dtype="str")
+    values, unread = numbers.parse(distinct)
+    plain, others = values[~unread], list(distinct[unread])
+    if not others or len(distinct) > MAX_LEVELS:
+        return False
+    if list(plain) == [0] and len(others) > 1 and not any(re.search(r"\d$", key) for key in others):
+        return True
+    if not len(plain) and all(re.search(f"^[<>≤≥]|\\d{_TO}\\d|\\+$", key) for key in others):
+        return True
+    return not (plain % 1).any() and all(
+        _BAND.fullmatch(key) and not _covers(key, plain) for key in others
+    )
+
+
+def _covers(band: str, values: np.ndarray) -> bool:
+    limits = [float(number) for number in re.findall(r"\d+", band)]
+    low, high = limits[0], limits[-1]
+    strict = 0.5 * bool(re.match(r"[<>](?!=)", band))
+    if band[0] in "<≤":
+        low, high = -np.inf, high - strict
+    elif band[0] in ">≥" or band[-1] == "+":
+        low, high = low + strict, np.inf
+    return bool(((values >= low) & (values <= high)).any())
+
+
+def read_categories(cells: pd.Series, levels: Sequence[str] = ()) -> pd.Series:
+    """Text, NaN for gaps. Spellings of one category take that in `levels`, or their commonest."""
+    known = {value_key(level): level for level in levels}
+    given = cells[~is_gap(cells, signs="+" in known) | cells.map(value_key).isin(list(known))]
     keys = given.map(value_key).astype("str")
     spelled = given.groupby(keys).transform(lambda same: same.mode().iloc[0])
-    return spelled.mask(keys.str.fullmatch(r"-?\d+"), keys).astype("str").reindex(cells.index)
+    spelled = spelled.mask(keys.str.fullmatch(r"-?\d+|-"), keys)
+    spelled = spelled.mask(keys.isin(list(known)), keys.map(known))
+    return spelled.astype("str").reindex(cells.index)
 
 
-def read_predictor(cells: pd.Series, numbers: NumberFormat, log: ProblemLog) -> pd.Series:
-    """Yes and no as 1 and 0; numbers if at least half of the cells are; otherwise categories."""
-    given = cells[~is_gap(cells, numbers.missing)]
-    keys = given.map(value_key).astype("str")
-    answers = keys.isin(list(YES_NO))
-    if answers.all():
-        return keys.map(YES_NO).astype(float).reindex(cells.index)
-    if keys.str.match(r"[-+<>]?[.,]?\d").mean() >= 0.5:
-        return numbers.read(cells, log)
-    if answers.mean() >= 0.8:
-        log.error(
-            f"Column {cells.name!r} holds yes and no, but also {quoted(given[~answers])}.",
-            "Correct it, or list it under `missing:` if it means unknown.",
-            given.index[~answers],
-        )
-        return keys.map(YES_NO).astype(float).reindex(cells.index)
-    return read_categories(cells, numbers.missing)
+def levels_of(column: pd.Series | None) -> list[str] | None:
+    """The categories of a column that was read as such; None for numbers."""
+    if column is None or pd.api.types.is_numeric_dtype(column):
+        return None
+    return list(column.dropna().unique())
 
 
-def design_matrix(table: pd.DataFrame, discovery: pd.DataFrame, log: ProblemLog) -> pd.DataFrame:
-    """Numbers as they are; a category as indicators against its commonest level in discovery."""
-    design = {}
-    for name, column in table.items():
-        reference = discovery[name]
-        numeric = pd.api.types.is_numeric_dtype(reference)
-        if column.notna().any() and numeric != pd.api.types.is_numeric_dtype(column):
-            log.error(
-                f"Column {name!r} holds {'text' if numeric else 'numbers'} here, but "
-                f"{'numbers' if numeric else 'text'} in the discovery cohort.",
-                "Code it in the same way in every cohort.",
-            )
-            column = reference.iloc[:0].reindex(table.index)
-        if numeric:
-            design[str(name)] = column.astype(float)
-        else:
-            design.update(_indicators(column, reference, log))
-    return pd.DataFrame(design, index=table.index, dtype=float)
-
-
-def _indicators(column: pd.Series, reference: pd.Series, log: ProblemLog) -> dict[str, pd.Series]:
-    levels = reference.dropna().sort_values().value_counts(sort=False)
-    levels = levels.sort_values(ascending=False, kind="stable")
-    if len(levels) > MAX_LEVELS:
-        log.error(
-            f"Column {column.name!r} has {len(levels)} categories ({listed(levels.index, 4)}); "
-            f"the limit for a predictor is {MAX_LEVELS}.",
-            "Merge them, or take it out of `clinical_predictors`.",
-        )
-        return {}
-    keys = column.dropna().map(value_key)
-    if (unseen := ~keys.isin([value_key(level) for level in levels.index])).any():
-        log.error(
-            f"Column {column.name!r} holds {quoted(column.dropna()[unseen])}, which no discovery "
-            f"patient has ({listed(levels.index)}).",
-            "Use the discovery cohort's categories, or list it under `missing:`.",
-            keys.index[unseen],
-        )
-    return {
-        f"{column.name}={level}": (keys == value_key(level)).astype(float).reindex(column.index)
-        for level in levels.index[1:]
-    }
-
-
-def spelled_as(column: pd.Series, reference: pd.Series) -> pd.Series:
-    """Categories in the spelling that they have in `reference`, where it has them."""
-    if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_numeric_dtype(reference):
+def as_numbers(
+    column: pd.Series, cells: pd.Series, numbers: NumberFormat, log: ProblemLog
+) -> pd.Series:
+    """`column`, where discovery has numbers. Text is reported, and becomes gaps."""
+    if levels_of(column) is None:
         return column
-    spelling = {value_key(level): level for level in reference.dropna()}
-    respelled = column.map(lambda level: spelling.get(value_key(level), level), na_action="ignore")
-    return respelled.astype("str")
+    text = cells[numbers.parse(cells)[1] & column.notna()]
+    recode = {cells.name: {next(iter(text), "TEXT"): "NUMBER"}}
+    log.error(
+        f"Column {cells.name!r} holds text here ({quoted(text)}), but numbers in the discovery "
+        "cohort.",
+        f"Code it in the same way in every cohort, or {log.how('recode', recode)}.",
+    )
+    return pd.Series(np.nan, index=column.index, name=column.name)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.settling import settle
 from crlmrad.errors import Problem
 from crlmrad.pipeline.survey import survey
 from crlmrad.results.cohort_files import write_cohorts
@@ -17,6 +18,7 @@ def check_study(path: Path, out: Path) -> tuple[list[Cohort], list[Problem], Pat
     out = out / "check" if held_results(out) == "run" else out
     with open_results(out, "check") as folder:
         found = survey(study)
-        write_cohorts(found.cohorts, found.problems, folder.staging)
+        cohorts, _ = settle(study, found.cohorts)
+        write_cohorts(cohorts, found.problems, folder.staging)
         folder.publish()
-    return found.cohorts, found.problems, out
+    return cohorts, found.problems, out

@@ -1,7 +1,6 @@
 """From a study to cohorts that are ready to fit: checks, extraction, and checks again."""
 
 import logging
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,14 @@ from typing import Any
 import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
-from crlmrad.errors import Problem
+from crlmrad.cohorts.settling import settle
+from crlmrad.cohorts.summary import cohort_lines
 from crlmrad.extraction.case_tasks import case_digests
 from crlmrad.features.settings import Extraction
 from crlmrad.pipeline.measuring import measure
 from crlmrad.pipeline.survey import Survey, stop_with_exclusions, survey
-from crlmrad.results.cohort_files import write_cohorts
+from crlmrad.problem_log import problem_lines
+from crlmrad.results.cohort_files import rename_measured, renamed_examples, write_cohorts
 from crlmrad.study.settings import Study
 from crlmrad.tasks.digests import Digests, file_digest
 from crlmrad.tasks.runner import Runner
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Inputs:
-    """The cohorts, discovery first and without unstable features, and how they were made.
+    """The cohorts, with one discovery first and without unstable features, and how they were made.
 
     `icc` is by feature set. `record` holds `run.json`'s `inputs`, `extraction` and `overlays`.
     """
@@ -41,10 +42,15 @@ def load_inputs(study: Study, runner: Runner, staging: Path) -> Inputs:
     stop_with_exclusions(found.problems)
     hashes = _hashes(study, found, runner)
     measured = measure(study, found, runner, staging)
-    cohorts, problems = measured.cohorts, measured.problems
-    write_cohorts(cohorts, problems, staging)
-    _summarise(cohorts, problems)
-    return Inputs(cohorts, found.extraction, measured.icc, {"inputs": hashes} | measured.record)
+    stop_with_exclusions(measured.problems)
+    cohorts, _ = settle(study, measured.cohorts)  # `check_cohorts` has reported its problems.
+    write_cohorts(cohorts, measured.problems, staging)
+    rename_measured(cohorts, staging)
+    for line in [*cohort_lines(cohorts), *problem_lines(measured.problems)]:
+        log.info("%s", line)
+    record = {"inputs": hashes} | measured.record
+    record["overlays"] = renamed_examples(cohorts, record["overlays"])
+    return Inputs(cohorts, found.extraction, measured.icc, record)
 
 
 def _hashes(study: Study, found: Survey, runner: Runner) -> dict[str, str]:
@@ -54,15 +60,8 @@ def _hashes(study: Study, found: Survey, runner: Runner) -> dict[str, str]:
             "clinical": settings.clinical,
             "patients": settings.patients,
             "features": settings.features.file if settings.features else None,
-        }
+        } | {f"tables/{own}": table.file for own, table in settings.tables.items()}
         hashes |= {f"{name}/{kind}": file_digest(file) for kind, file in files.items() if file}
         if name in found.cases:
             hashes[f"{name}/images"] = Digests().of(case_digests(found.cases[name], runner.cache))
     return hashes
-
-
-def _summarise(cohorts: list[Cohort], problems: list[Problem]) -> None:
-    for cohort in cohorts:
-        counts = Counter(problem.severity for problem in problems if problem.cohort == cohort.name)
-        notes = f" ({counts['excluded']} left out, {counts['warning']} warnings: see problems.csv)"
-        log.info("%s: %d patients%s", cohort.name, len(cohort.table), notes if counts else "")

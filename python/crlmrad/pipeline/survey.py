@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crlmrad.cohorts.assemble import read_cohorts
+from crlmrad.cohorts.assemble import read_listed
 from crlmrad.cohorts.checks import check_cohorts
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.ids import match_ids
@@ -20,7 +20,7 @@ _Found = tuple[list[Case], list[Problem]]
 
 @dataclass(frozen=True)
 class Survey:
-    """The cohorts before extraction, and the `cases` of those that have images.
+    """The study file's cohorts before extraction, and the `cases` of those that have images.
 
     `extraction` is None if no cohort has images, and no table says how it was made.
     """
@@ -33,7 +33,7 @@ class Survey:
 
 def survey(study: Study) -> Survey:
     """Read the tables and the images' headers. Problems are collected, not raised."""
-    cohorts, problems = read_cohorts(study)
+    cohorts, problems = read_listed(study)
     by_name = {cohort.name: cohort for cohort in cohorts}
     cases: dict[str, list[Case]] = {}
     searched: dict[str, _Found] = {}
@@ -56,7 +56,7 @@ def survey(study: Study) -> Survey:
         extraction = shared_extraction(study)
     except InputError as error:
         problems.append(Problem(severity="error", problem=str(error)))
-    if study.stability and study.cohorts[study.discovery].images is None:
+    if study.stability and any(study.cohorts[name].images is None for name in study.discoveries):
         problems.append(
             Problem(
                 severity="error",

@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
+from crlmrad.cohorts.cells import resolved
 from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.encoder import Encoder
 from crlmrad.cohorts.ids import by_patient, match_ids
 from crlmrad.cohorts.outcomes import read_outcomes
-from crlmrad.cohorts.predictors import design_matrix, read_predictor
+from crlmrad.cohorts.predictors import read_column
 from crlmrad.errors import InputError, Problem
 from crlmrad.messages import listed
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.settings import Study
-from crlmrad.tables.numbers import NumberFormat
+from crlmrad.tables.dates import read_dates
 from crlmrad.tables.reading import find_table
 
 NEW = "new-patients"
@@ -35,7 +37,6 @@ def reading_record(study: Study, discovery: Cohort, endpoint: str) -> dict[str, 
     """How the discovery tables were read. Settings are named one by one: no id or path slips in."""
     named = {"id", "missing", "clinical_predictors", "size", "engine"}
     settings = study.cohorts[study.discovery]
-    text = discovery.table[study.clinical_predictors].select_dtypes(exclude="number")
     layout = settings.features and settings.features.model_dump(exclude={"file", "sheet"})
     return {
         "study": study.model_dump(mode="json", include=named)
@@ -45,12 +46,7 @@ def reading_record(study: Study, discovery: Cohort, endpoint: str) -> dict[str, 
         ),
         "features": layout,
         # The reference level, which has no indicator column, comes first.
-        "categories": {
-            name: sorted(
-                set(column.dropna()), key=lambda at: f"{name}={at}" in discovery.predictors
-            )
-            for name, column in text.items()
-        },
+        "categories": discovery.encoder.levels,
     }
 
 
@@ -77,21 +73,21 @@ def read_new_clinical(
             f"features or images are of {listed(patients)}. Spell the ids in the same way."
         )
     cells = cells.loc[list(pairs.values())].set_axis(pd.Index(list(pairs), name="patient"))
-    numbers = NumberFormat.of(cells, study.missing)
+    cells, numbers = resolved(cells, settings.with_codes(study), log)
     predictors = size = outcomes = None
     if "clinical" in wanted and set(study.clinical_predictors) <= set(cells):
+        encoder = Encoder(columns=study.clinical_predictors, levels=categories)
         table = pd.DataFrame(
-            {name: read_predictor(cells[name], numbers, log) for name in study.clinical_predictors}
+            {n: read_column(cells[n], categories.get(n), numbers, log) for n in encoder.columns}
         )
-        # Coding follows the commonest level, so the reference level is given twice.
-        levels = {name: pd.Series([one[0], *one], dtype="str") for name, one in categories.items()}
-        reference = pd.DataFrame({name: pd.Series([0.0]) for name in table} | levels)
-        predictors = design_matrix(table, reference, log).reindex(patients)
+        predictors = encoder.encode(table, log).reindex(patients)
     if "size" in wanted and study.size in cells:
         size = numbers.read(cells[study.size], log).reindex(patients)
     ((name, endpoint),) = study.endpoints.items()
     if "outcomes" in wanted and set(endpoint.columns) <= set(cells):
-        outcomes = read_outcomes(study, settings, cells, numbers, log).reindex(patients)
+        dates = read_dates(cells[endpoint.date_columns], settings.date_order, log)
+        recorded = settings.recorded(study.endpoints)
+        outcomes = read_outcomes(recorded, cells, dates, numbers, log).reindex(patients)
         outcomes = outcomes.rename(columns=lambda column: column.removeprefix(f"{name}_"))
     elif "outcomes" in wanted and set(endpoint.columns) & set(cells):
         absent = [column for column in endpoint.columns if column not in cells]

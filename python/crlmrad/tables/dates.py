@@ -1,7 +1,6 @@
 """Dates in a clinical table. Whether the day or the month comes first is never guessed."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -18,15 +17,13 @@ _CONVERTED = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?|\d{5}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
-def read_dates(
-    cells: pd.DataFrame, order: DateOrder | None, missing: Sequence[str], log: ProblemLog
-) -> pd.DataFrame:
+def read_dates(cells: pd.DataFrame, order: DateOrder | None, log: ProblemLog) -> pd.DataFrame:
     """All of a table's date columns, NaT for gaps. They are taken to share one order."""
     order = order or _evident_order(cells, log)
     _check_half_converted(cells, log)
     dates = {}
     for name, column in cells.items():
-        given = column[~is_gap(column, missing)]
+        given = column[~is_gap(column)]
         parsed = pd.to_datetime(given.map(lambda cell: parse_date(cell, order or "day_first")))
         if order and (unread := parsed.isna()).any():
             log.error(
@@ -57,7 +54,7 @@ def _evident_order(cells: pd.DataFrame, log: ProblemLog) -> DateOrder | None:
     else:
         log.error(
             f"The dates in {columns} could have the day or the month first.",
-            "Add `date_order: day_first` or `date_order: month_first` to the cohort.",
+            f"To say which, {log.how('date_order', 'day_first')}, or `month_first` likewise.",
         )
     return None
 

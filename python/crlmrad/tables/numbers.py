@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from crlmrad.messages import listed, quoted
 from crlmrad.problem_log import ProblemLog
+from crlmrad.tables.codes import report_clinical_codes, undeclared_codes
 from crlmrad.tables.text import folded
 
 GAPS = frozenset({
@@ -26,14 +27,19 @@ _GROUPED = re.compile(
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 # A mark that can only be the decimal one: 0,123 and 1,5 and 1234,567 and 1.234,567 but not 1,234.
 _DECIMAL = r"^[+-]?((0?|\d{4,}|\d[\d.,]*GROUP\d{3})MARK\d+|\d+MARK(\d{1,2}|\d{4,}))([eE][+-]?\d+)?$"
-_CODES = np.array([-999_999, -99_999, -9999, -999, 999, 9999, 99_999, 999_999], dtype=float)
-_SHORT_CODES = np.array([-99, -9, 99], dtype=float)
+_DASHES = frozenset({"-", "\N{EN DASH}"})
 
 
-def is_gap(cells: pd.Series, missing: Sequence[str]) -> pd.Series:
-    """Where cells are blank, say so in a usual way, or hold one of the study's `missing` codes."""
+def is_gap(cells: pd.Series, missing: Sequence[str] = (), *, signs: bool = False) -> pd.Series:
+    """Where cells are blank, say so in a usual way, or hold one of the study's `missing` codes.
+
+    Beside `+`, or in a column known to hold such `signs`, `-` is the opposite and no gap.
+    """
+    keys = {cell: value_key(cell) for cell in cells.unique()}
     gaps = _gap_keys(missing)
-    return cells.map(lambda cell: value_key(cell) in gaps).astype(bool)
+    if signs or any(re.fullmatch(r"\++", key) for key in keys.values()):
+        gaps -= _DASHES
+    return cells.isin([cell for cell, key in keys.items() if key in gaps])
 
 
 def _gap_keys(missing: Sequence[str]) -> frozenset[str]:
@@ -48,13 +54,19 @@ def value_key(cell: str) -> str:
 
 @dataclass(frozen=True)
 class NumberFormat:
-    """How one table writes numbers: the decimal `marks` it shows, and its codes for a gap."""
+    """How one table writes numbers: the decimal `marks` it shows, and its codes for a gap.
+
+    The user vouches for the values of the `confirmed` columns.
+    """
 
     marks: frozenset[str]
     missing: tuple[str, ...]
+    confirmed: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, cells: pd.DataFrame, missing: Sequence[str]) -> "NumberFormat":
+    def of(
+        cls, cells: pd.DataFrame, missing: Sequence[str] = (), confirmed: Sequence[str] = ()
+    ) -> "NumberFormat":
         def shows(column: pa.Array, mark: str, group: str) -> bool:
             pattern = _DECIMAL.replace("MARK", f"[{mark}]").replace("GROUP", f"[{group}]")
             return bool(
@@ -68,7 +80,7 @@ class NumberFormat:
         }
         if not marks and not any(map(_may_group_by_points, columns)):
             marks = {"."}
-        return cls(frozenset(marks), tuple(missing))
+        return cls(frozenset(marks), tuple(missing), tuple(confirmed))
 
     def parse(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """The numbers, NaN for gaps; and where a cell is neither a gap nor surely one number."""
@@ -120,16 +132,21 @@ class NumberFormat:
         text = text.replace(",", ".")
         return float(text) if _PLAIN.fullmatch(text) else np.nan
 
-    def read(self, cells: pd.Series, log: ProblemLog) -> pd.Series:
-        """A clinical column as numbers. Whatever is not a measurement is reported, and NaN."""
+    def read(self, cells: pd.Series, log: ProblemLog, hint: str = "") -> pd.Series:
+        """A clinical column as numbers. Whatever is not a measurement is reported, and NaN.
+
+        `hint` is a further remedy for text among the numbers.
+        """
         values, unread = self.parse(cells)
         unread |= np.isinf(values)
         if unread.any():
-            report_unread(str(cells.name), cells[unread], log)
+            report_unread(str(cells.name), cells[unread], log, hint)
         values[unread] = np.nan
         coded = undeclared_codes(values, clinical=True)
+        if cells.name in self.confirmed:
+            coded &= values <= -99  # Vouching for a unit or a rare value does not cover these.
         if coded.any():
-            report_codes([str(cells.name)], values[coded], cells.index[coded], log)
+            report_clinical_codes(str(cells.name), values[coded], cells.index[coded], log)
         return pd.Series(np.where(coded, np.nan, values), index=cells.index, name=cells.name)
 
 
@@ -142,25 +159,7 @@ def _may_group_by_points(column: pa.Array) -> bool:
     return all(pc.any(_matching(column, kind)).as_py() for kind in (r"\d{1,3}\.\d{3}", r"\d{3}"))
 
 
-def undeclared_codes(values: np.ndarray, *, clinical: bool) -> np.ndarray:
-    """Where a run of nines stands apart from a column's other values, as a code for a gap does.
-
-    -999 is believed only among whole numbers that come near it, as minima in Hounsfield units do.
-    999 is doubted only at over three times every other value, and in a feature not among counts.
-    """
-    codes = np.concatenate([_CODES, _SHORT_CODES]) if clinical else _CODES
-    suspect = np.isin(values, codes)
-    others = values[~suspect & np.isfinite(values)]
-    if not suspect.any() or not len(others):
-        return suspect
-    whole = np.mean(others % 1 == 0) >= 0.2
-    near_below = others.min() <= values / 2 if whole else np.zeros_like(suspect)
-    low = (values < 0) & ~near_below & ((values != -9) | (others.min() >= 0))
-    high = (values > 3 * others.max()) & (values > 0) & (clinical or not whole)
-    return suspect & (low | high)
-
-
-def report_unread(column: str, cells: pd.Series, log: ProblemLog) -> None:
+def report_unread(column: str, cells: pd.Series, log: ProblemLog, hint: str = "") -> None:
     doubtful = cells.str.fullmatch(_EITHER.pattern)
     if doubtful.any():
         log.error(
@@ -172,7 +171,7 @@ def report_unread(column: str, cells: pd.Series, log: ProblemLog) -> None:
     if not doubtful.all():
         log.error(
             f"Column {column!r} should hold numbers, but holds {quoted(cells[~doubtful])}.",
-            "Write a plain number, or list the text under `missing:` if it means unknown.",
+            f"Write a plain number, or list the text under `missing:` if it means unknown.{hint}",
             cells.index[~doubtful],
         )
 

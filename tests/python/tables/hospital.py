@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from crlmrad.cohorts.assemble import read_cohorts
-from crlmrad.cohorts.checks import check_cohorts
 from crlmrad.study.settings import load_study
 
 N = 24
@@ -101,8 +100,7 @@ def read(folder, files=None, **keys):
     """The cohorts and all their problems. `files` replace the clean tables, or add to them."""
     save(folder, {"clinical.csv": clinical(), "features.csv": features()} | (files or {}))
     study = load_study(study_file(folder, **keys))
-    cohorts, problems = read_cohorts(study)
-    return cohorts, problems + check_cohorts(study, cohorts)
+    return read_cohorts(study)
 
 
 def errors(problems):
@@ -124,8 +122,8 @@ def refused(folder, files=None, **keys):
 
 
 def two_hospitals(**keys):
-    """The second has `b.csv` and `b-features.csv`."""
-    second = cohort(role="validation", clinical="b.csv")
+    """The second has `b.csv` and `b-features.csv`, and may repeat the first one's clinical rows."""
+    second = cohort(role="validation", clinical="b.csv", confirmed=["patient"])
     return {"a": cohort(), "b": second | {"features": PREFIXED | {"file": "b-features.csv"}} | keys}
 
 

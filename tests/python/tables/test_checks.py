@@ -20,15 +20,15 @@ from tables.hospital import (
     ("table", "message"),
     [
         (
-            with_cell(clinical(), 1, "months", -2),
+            with_cell(clinical(), 1, "months", -2.5),
             "P02, clinical.csv: The time to recurrence is neg",
         ),
         (
             with_cell(clinical(), 3, "months", 40),
             "P04, clinical.csv: The event of recurrence comes",
         ),
-        (clinical(died=0), "os has 0 patients with the event and 24 without: one class only"),
-        (clinical(died=[1] * 7 + [0] * 17), "7 patients with the event and 17 without: too few"),
+        (clinical(died=0), "os has 0 events among 24 patients"),
+        (clinical(died=[1] * 7 + [0] * 17), "7 events among 24 patients: the folds need 8"),
         (clinical(fong=""), "'fong' has no values"),
         (clinical(fong=clinical()["died"]), "'fong' equals the outcome or time of os"),
         (clinical(site=[f"site {n}" for n in range(N)]), "24 categories"),
@@ -63,13 +63,13 @@ def test_the_same_scans_in_two_cohorts(tmp_path):
 
 
 def test_all_problems_come_at_once(tmp_path):
-    table = with_cell(with_cell(clinical(died=0), 1, "months", -2), 5, "patient", "P01")
+    table = with_cell(with_cell(clinical(died=0), 1, "months", -2.5), 5, "patient", "P01")
     files = {
         "clinical.csv": with_cell(table, 2, "fong", -999),
         "features.csv": with_cell(features(), 3, "liver_original_glcm_Contrast", "error"),
     }
     message = errors(read(tmp_path, files, cohorts=two_hospitals())[1])
-    for part in ("negative", "repeated", "one class", "-999", "'error'", "b.csv", "b-features.csv"):
+    for part in ("negative", "repeated", "0 events", "-999", "'error'", "b.csv", "b-features.csv"):
         assert part in message
 
 
@@ -84,7 +84,8 @@ def test_categories_are_coded_as_in_discovery(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("site", "message"), [("Sud", "which no discovery patient has"), (2, "numbers here, but text")]
+    ("site", "message"),
+    [("Sud", "which no discovery patient has"), (2, "recode: {site: {2: CATEGORY}}")],
 )
 def test_another_coding_in_validation_is_refused(tmp_path, site, message):
     files = {"b.csv": clinical(site=site), "b-features.csv": features(1)}

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from crlmrad.cohorts.cohort import cohort_table
 from crlmrad.cohorts.outcomes import binary_outcome
+from crlmrad.cohorts.settling import paper_outcome
 from crlmrad.cohorts.sources import with_image_features
 from crlmrad.errors import Problem
 from crlmrad.study.settings import load_study
@@ -56,8 +57,12 @@ def test_censoring_may_hide_a_label_but_never_changes_it(patients, horizon):
     assert label[last_contact >= horizon].notna().all()
 
 
-def test_early_censoring_leaves_the_binary_task_and_keeps_its_time(tmp_path):
-    (found,), _ = read(tmp_path, endpoints={"recurrence": RECURRENCE | {"horizon": 24}})
+def test_early_censoring_leaves_only_the_papers_binary_task(tmp_path):
+    endpoints = {"recurrence": RECURRENCE | {"horizon": 24}}
+    (sound,), _ = read(tmp_path, endpoints=endpoints)
+    assert steps(sound, "recurrence") == [["In the analysis", 24, 0]]
+    assert sound.table["recurrence_outcome"].count() == 19
+    (found,), _ = read(tmp_path, endpoints=endpoints, protocol="paper")
     assert steps(found, "recurrence") == [
         ["Censored before 24 months", 19, 5],
         ["In the binary task", 19, 0],
@@ -66,18 +71,25 @@ def test_early_censoring_leaves_the_binary_task_and_keeps_its_time(tmp_path):
     assert list(found.table["recurrence_time"]) == list(clinical()["months"])
 
 
-@pytest.mark.parametrize(
-    ("protocol", "kept", "labelled"), [("sound", 24, 19), ("both", 24, 19), ("paper", 17, 16)]
-)
-def test_min_follow_up_is_the_cohorts_own(tmp_path, protocol, kept, labelled):
+@pytest.mark.parametrize(("protocol", "kept"), [("both", 24), ("paper", 17)])
+def test_min_follow_up_is_the_cohorts_own_under_the_papers_protocol(tmp_path, protocol, kept):
     files = {"b.csv": clinical(), "b-features.csv": features(1)}
     cohorts = two_hospitals(min_follow_up=24)
     (first, second), _ = read(tmp_path, files, protocol=protocol, cohorts=cohorts)
-    assert first.table["recurrence_outcome"].count() == N
-    assert (len(second.table), second.table["recurrence_outcome"].count()) == (kept, labelled)
+    study = load_study(tmp_path / "study.yml")
+    assert paper_outcome(study, first, "recurrence").count() == N
     assert list(second.table.index[~second.short_follow_up]) == IDS[7:]
-    assert steps(second)[-1][1] == kept
-    assert steps(second, "recurrence")[-1][1] == labelled
+    assert paper_outcome(study, second, "recurrence")[IDS[7:]].count() == 16
+    assert len(second.table) == steps(second)[-1][1] == kept
+
+
+@pytest.mark.parametrize("protocol", ["sound", "both"])
+def test_min_follow_up_keeps_every_known_status_under_sound(tmp_path, protocol):
+    keys = {"endpoints": {"recurrence": RECURRENCE | {"horizon": 12}}, "protocol": protocol}
+    (found,), _ = read(tmp_path, cohorts={"a": cohort(min_follow_up=36)}, **keys)
+    np.testing.assert_array_equal(
+        found.table["recurrence_outcome"], [NAN, 1, NAN, 1, NAN] + [0] * 19
+    )
 
 
 def test_every_way_of_leaving_is_counted_once(tmp_path):

@@ -74,12 +74,14 @@ def test_a_mapping_does_not_turn_a_code_into_no_event(tmp_path):
 
 def test_a_column_named_for_survival_is_queried(tmp_path):
     files = {"clinical.csv": clinical().rename(columns={"died": "alive"})}
-    _, problems = read(tmp_path, files, endpoints={"os": {"event": "alive"}})
-    assert any("1 or yes in column 'alive' is read as the event" in str(p) for p in problems)
+    message = refused(tmp_path, files, endpoints={"os": {"event": "alive"}})
+    assert "`event_values: {os: [1]}`" in message
+    found = accepted(tmp_path, files, endpoints={"os": {"event": "alive", "event_values": [0]}})
+    assert list(found.table["os_event"]) == list(1 - clinical()["died"])
 
 
 def test_days_become_months(tmp_path):
-    endpoints = {"os": {"event": "died", "time": "days", "time_unit": "days"}}
+    endpoints = {"os": {"event": "died", "time": "days", "time_unit": "days", "horizon": 48}}
     found = accepted(tmp_path, {"clinical.csv": clinical(days=1461)}, endpoints=endpoints)
     np.testing.assert_allclose(found.table["os_time"], 48)
 

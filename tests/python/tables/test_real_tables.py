@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from crlmrad.cohorts.assemble import read_cohorts
-from crlmrad.cohorts.checks import check_cohorts
 from crlmrad.study.settings import load_study
 from tables.hospital import errors
 
@@ -13,14 +12,14 @@ from tables.hospital import errors
 def cohorts_of(path):
     study = load_study(path)
     cohorts, problems = read_cohorts(study)
-    assert not errors(problems + check_cohorts(study, cohorts))
+    assert not errors(problems)
     return cohorts
 
 
 def test_the_papers_cohort(reference_data):
     (tcia,) = cohorts_of(reference_data / "tcia" / "all-patients.yml")
     table = tcia.table
-    assert (len(table), table["recurrence_outcome"].sum(), table["os_outcome"].sum()) == (
+    assert (len(table), table["recurrence_event"].sum(), table["os_event"].sum()) == (
         197,
         131,
         107,
@@ -53,7 +52,7 @@ def test_the_lung_tables(reference_data):
         raw = pd.read_csv(reference_data / "lung" / file, dtype={"id": str}).set_index("id")
         assert sorted(found.table.index) == sorted(raw.index)
         raw, lmax = raw.loc[found.table.index], found.features["lmax"]
-        assert list(found.table["death_in_two_years_outcome"]) == list(1 - raw["surv2yr"])
+        assert list(found.table["death_in_two_years_event"]) == list(1 - raw["surv2yr"])
         assert list(lmax.columns) == list(cohorts[0].features["lmax"].columns)
         assert lmax.shape[1] == 1004
         np.testing.assert_allclose(lmax, raw[lmax.columns])

@@ -80,7 +80,7 @@ def test_bad_text_is_refused(tmp_path, text, message):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"models": ["svm"]}, "models: .*'logit'.*not 'svm'"),
+        ({"models": ["svm"]}, "models: no model is called 'svm'"),
         ({"extraction": "mine.yaml"}, "nor an existing file"),
         ({"endpoints": {"os": {"time": "t"}}}, "name the column"),
         ({"endpoints": {"os": {"event": "e", "horizon": 24}}}, "`horizon` needs `time`"),
@@ -91,9 +91,8 @@ def test_bad_text_is_refused(tmp_path, text, message):
         ({"clinical_predictors": ["Months"]}, "cannot be a predictor"),
         ({"clinical_predictors": ["os_event"]}, "a column 'os_event' of their own"),
         ({"cohorts": {"NA": cohort()}}, "meaning of its own"),
-        ({"cohorts": {"a": cohort(), "b": cohort()}}, "exactly one cohort"),
         ({"cohorts": {"a": SCANNED, "b": SCANNED | WITH_VESSELS}}, "`vessels` in every cohort"),
-        ({"cohorts": {"a": cohort(role="validation")}}, "exactly one cohort"),
+        ({"cohorts": {"a": cohort(role="validation")}}, "at least one cohort"),
         ({"cohorts": {"a": cohort(images="dicom")}}, "either `images` or `features`"),
         ({"cohorts": {"a": cohort(columns={"Fong score": "fong"})}}, "name in the study: name in"),
         ({"cohorts": {"a": cohort(event_values={"dfs": [1]})}}, "no endpoint 'dfs'"),

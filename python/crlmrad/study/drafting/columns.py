@@ -10,8 +10,9 @@ import pandas as pd
 
 from crlmrad.cohorts.events import NAMES_NO_EVENT
 from crlmrad.cohorts.ids import match_ids
+from crlmrad.tables.codes import undeclared_codes
 from crlmrad.tables.dates import parse_date
-from crlmrad.tables.numbers import NumberFormat, is_gap, undeclared_codes, value_key
+from crlmrad.tables.numbers import NumberFormat, is_gap, value_key
 from crlmrad.tables.reading import ID_LIKE
 
 _MAX_CATEGORIES = 6
