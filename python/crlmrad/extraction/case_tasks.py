@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,27 +22,38 @@ _INDEX = "file-digests"
 _READERS = 4
 
 
+@dataclass(frozen=True)
+class _Content:
+    """A file's digest, and the stamp that vouches for it: none if the file was still new."""
+
+    digest: str
+    stamp: tuple[int, ...] | None
+
+
 def map_cases(
-    runner: Runner, label: str, function: Callable[..., T], cases: Sequence[Case], *settings: Any
+    runner: Runner,
+    label: str,
+    function: Callable[..., T],
+    cases: Sequence[Case],
+    *settings: Any,
+    memory_gb: float | None = None,
 ) -> list[T]:
     """`[function(case, *settings) for case in cases]`, through `runner`."""
+    contents = _contents(cases, runner.cache)
     return runner.map(
         label,
-        function,
-        [(case, *settings) for case in cases],
+        partial(_on_unchanged_files, function),
+        [(case, held, *settings) for case, held in zip(cases, contents, strict=True)],
         code=("imaging", "features"),
-        identities=[(digest, *settings) for digest in case_digests(cases, runner.cache)],
+        identities=[(digest, *settings) for digest in map(_digest, cases, contents)],
         names=[f"patient {case.patient}" for case in cases],
+        memory_gb=memory_gb,
     )
 
 
 def case_digests(cases: Sequence[Case], cache: Cache) -> list[str]:
     """A digest of all that decides each case's regions."""
-    content = _file_digests({file: case for case in cases for file in case.files}, cache)
-    return [
-        Digests().of((case.patient, case.recipe, [content[file] for file in case.files]))
-        for case in cases
-    ]
+    return list(map(_digest, cases, _contents(cases, cache)))
 
 
 @contextmanager
@@ -55,22 +68,47 @@ def reading_files_of(case: Case) -> Iterator[None]:
         ) from None
 
 
-def _file_digests(files: dict[Path, Case], cache: Cache) -> dict[Path, str]:
-    """A file is read again only if its stamp has changed."""
-    known: dict[str, str] = json.loads(cache.get(_INDEX) or b"{}")
-    before, now = len(known), time.time_ns()
+def _digest(case: Case, contents: Sequence[_Content]) -> str:
+    return Digests().of((case.patient, case.recipe, [content.digest for content in contents]))
 
-    def digest(file: Path) -> tuple[Path, str]:
-        stamp = file_stamp(file)
-        state = Digests().of(repr((file, stamp)))
-        with reading_files_of(files[file]):
-            result = known.get(state) or file_digest(file)
-        if stamp and now - stamp[-1] > CLOCK_TICK_NS:
-            known[state] = result
-        return file, result
+
+def _on_unchanged_files(
+    function: Callable[..., T], case: Case, contents: Sequence[_Content], *settings: Any
+) -> T:
+    """The result is cached under digests that were taken earlier, so they must still hold."""
+    stamps = [file_stamp(file) for file in case.files]
+    result = function(case, *settings)
+    with reading_files_of(case):
+        for file, stamp, content in zip(case.files, stamps, contents, strict=True):
+            same = stamp == content.stamp or file_digest(file) == content.digest
+            if not same or file_stamp(file) != stamp:
+                raise InputError(
+                    f"{case.patient}: a scan or mask changed during the run. Run the command "
+                    "again once the file is saved; the other patients' work is kept."
+                )
+    return result
+
+
+def _contents(cases: Sequence[Case], cache: Cache) -> list[list[_Content]]:
+    """Of each case's files. A file is read again only if its stamp has changed."""
+    owners = {file: case for case in cases for file in case.files}
+    # By file, so that each edit replaces its entry.
+    known: dict[str, list[str]] = json.loads(cache.get(_INDEX) or b"{}")
+    before, now = dict(known), time.time_ns()
+
+    def content(file: Path) -> _Content:
+        stamp, name = file_stamp(file), Digests().of(str(file))
+        state, digest = known.get(name, ("", ""))
+        if state != repr(stamp):
+            with reading_files_of(owners[file]):
+                digest = file_digest(file)
+        if not stamp or now - stamp[-1] <= CLOCK_TICK_NS:
+            return _Content(digest, None)
+        known[name] = [repr(stamp), digest]
+        return _Content(digest, stamp)
 
     with ThreadPoolExecutor(_READERS) as readers:
-        digests = dict(readers.map(digest, files))
-    if len(known) > before:
+        contents = dict(zip(owners, readers.map(content, owners), strict=True))
+    if known != before:
         cache.put(_INDEX, json.dumps(known).encode())
-    return digests
+    return [[contents[file] for file in case.files] for case in cases]

@@ -9,6 +9,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,12 @@ from crlmrad.imaging.folders import files_under
 from crlmrad.results.folder import ResultsFolder
 from crlmrad.study.settings import Study
 from crlmrad.study.structures import Structures
-from crlmrad.tasks.cache import CLOCK_TICK_NS, Cache, file_stamp
+from crlmrad.tasks.cache import CLOCK_TICK_NS, Cache, file_stamp, write_atomically
 from crlmrad.tasks.digests import Digests, file_digest
 from crlmrad.tasks.fingerprint import sources
 
 log = logging.getLogger(__name__)
+_LAST_RUN = "last-run"
 _CODE = (*sorted(path.name for path in PACKAGE.glob("[a-z]*")), "R", "data")
 _REPORT_CODE = ("report", "analysis.qmd", "_quarto.yml")
 
@@ -49,13 +51,13 @@ def study_state(study: Study, report: bool) -> str:
 
 def remember(folder: ResultsFolder, state: str) -> None:
     """Note that the files just published are those of `state`."""
-    Cache(folder.cache).put(f"run-{state}", json.dumps(folder.published()).encode())
+    Cache(folder.cache).put(_LAST_RUN, json.dumps([state, folder.published()]).encode())
 
 
 def repeated(folder: ResultsFolder, state: str) -> bool:
     """If `folder` holds the untouched results of `state`, count their tasks as reused."""
     files = folder.published()
-    if Cache(folder.cache).get(f"run-{state}") != json.dumps(files).encode():
+    if Cache(folder.cache).get(_LAST_RUN) != json.dumps([state, files]).encode():
         return False
     for name, digest in files.items():
         if not (folder.path / name).is_file() or file_digest(folder.path / name) != digest:
@@ -63,14 +65,28 @@ def repeated(folder: ResultsFolder, state: str) -> bool:
     for name in files:
         (folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder.path / name, folder.staging / name)
-    record = json.loads((folder.path / "run.json").read_bytes())
-    record["seconds"] = dict.fromkeys(record["seconds"], 0.0)
-    record["tasks"] = {"computed": 0, "reused": sum(record["tasks"].values())}
-    (folder.staging / "run.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
+    counts = _record(folder.path)["tasks"]
+    _amend(folder.staging, tasks={"computed": 0, "reused": sum(counts.values())})
     folder.publish()
     remember(folder, state)
     log.info("Nothing has changed since the last run.")
     return True
+
+
+def keep_timings(folder: ResultsFolder) -> None:
+    """Give staged results, for which nothing had to be computed, the times that the work took."""
+    with suppress(OSError, ValueError, KeyError):
+        seconds, earlier = (_record(place)["seconds"] for place in (folder.staging, folder.path))
+        _amend(folder.staging, seconds=seconds | earlier)
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "run.json").read_bytes())
+
+
+def _amend(folder: Path, **entries: Any) -> None:
+    text = json.dumps(_record(folder) | entries, indent=1)
+    write_atomically(folder / "run.json", text.encode())
 
 
 def _listed(table: Path, structures: Structures) -> tuple[list[Path], str]:
@@ -78,7 +94,7 @@ def _listed(table: Path, structures: Structures) -> tuple[list[Path], str]:
     from crlmrad.imaging.cases import find_cases
 
     try:
-        cases, problems = find_cases(table, structures)
+        cases, problems = find_cases(table, structures, need_liver=False)
     except InputError as error:
         return [], str(error)
     return [file for case in cases for file in case.files], repr(problems)
@@ -90,7 +106,7 @@ def _named_files(study: Study) -> Iterator[Path]:
         named.append(Path(study.extraction))
     for cohort in study.cohorts.values():
         if cohort.features:
-            named.append(cohort.features.file.with_name("run.json"))
+            named += map(cohort.features.file.with_name, ("run.json", "regions.csv"))
     for path in named:
         yield from files_under(path)
 

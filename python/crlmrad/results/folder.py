@@ -1,29 +1,37 @@
 """The results folder: locked while in use, and changed only when new results are complete."""
 
+import errno
 import json
+import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from crlmrad.errors import InputError
-from crlmrad.tasks.cache import write_atomically
+from crlmrad.results.earlier import first_free, worth_keeping
+from crlmrad.tasks.cache import Cache, write_atomically
 from crlmrad.tasks.digests import file_digest
+from crlmrad.tasks.runner import Runner
 
+log = logging.getLogger(__name__)
 _PRIVATE = ".crlmrad"
+# What a cluster's file system may answer when asked for a lock.
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 _LITTER = {".DS_Store", ".gitkeep", ".gitignore", "Thumbs.db"}
 
 
 @dataclass(frozen=True)
 class ResultsFolder:
-    """Write into `staging`, then `publish`. `command` names what the results are of."""
+    """Write into `staging`, then `publish`. `command` and `origin` say whose results they are."""
 
     path: Path
     command: str
+    origin: str = ""
 
     @property
     def cache(self) -> Path:
@@ -40,16 +48,40 @@ class ResultsFolder:
     def publish(self) -> None:
         """Replace our earlier files with those in `staging`.
 
-        The user's files stay. One of ours that they have edited moves to `edited/`.
+        The user's files stay. One of ours that they have edited moves to `edited/`, and another
+        study's results, or a frozen model that is replaced, to `earlier/`.
         """
         files = {
             file.relative_to(self.staging).as_posix(): file_digest(file)
             for file in sorted(self.staging.rglob("*"))
             if file.is_file()
         }
-        manifest = json.dumps({"command": self.command, "files": files}, indent=1)
-        write_atomically(self.path / _PRIVATE / "pending.json", manifest.encode())
+        new: dict[str, Any] = {"command": self.command, "origin": self.origin, "files": files}
+        names, called = worth_keeping(_manifest(self.path, "manifest"), new)
+        place = first_free(self.path, "earlier")
+        new["kept"] = {name: f"{place}/{name}" for name in names}
+        write_atomically(self.path / _PRIVATE / "pending.json", json.dumps(new, indent=1).encode())
+        if names:
+            log.warning("%s are kept in %s/ of the results folder.", called, place)
         self._swap()
+
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Publish after the `with` block. If it fails once `run.json` is written, the results are
+        whole and only their report is missing, so they are published all the same."""
+        try:
+            yield
+        except Exception as error:
+            # A full disk can leave half a report.
+            if (self.staging / "run.json").exists() and not isinstance(error, OSError):
+                self.publish()
+                log.warning("The results are complete and in their folder, but have no report.")
+            raise
+        self.publish()
+
+    def drop_unreached(self, runner: Runner, also: Iterable[str] = ()) -> None:
+        """Delete the cached work that a finished command had no use for."""
+        Cache(self.cache).keep_only({*runner.reached, *also})
 
     def _swap(self) -> None:
         """Carry out `pending.json`. After an interruption, calling this again finishes the job.
@@ -57,27 +89,29 @@ class ResultsFolder:
         Old files all go before new ones arrive, so the two are never seen together. `run.json`
         goes first and arrives last, so that a folder which has it is whole.
         """
-        old, new = (_manifest(self.path, name).get("files", {}) for name in ("manifest", "pending"))
+        pending = _manifest(self.path, "pending")
+        old, new = self.published(), pending.get("files", {})
         arriving = [name for name in new if (self.staging / name).exists()]
         leaving = sorted({*arriving, *(old.keys() - new.keys())}, key=lambda n: n != "run.json")
         for name in leaving:
-            self._retire(name, old.get(name))
+            self._retire(name, old.get(name), pending.get("kept", {}).get(name))
         for name in sorted(arriving, key=lambda name: name == "run.json"):
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.staging / name).replace(self.path / name)
         (self.path / _PRIVATE / "pending.json").replace(self.path / _PRIVATE / "manifest.json")
 
-    def _retire(self, name: str, digest: str | None) -> None:
+    def _retire(self, name: str, digest: str | None, place: str | None) -> None:
         file = self.path / name
-        if not file.exists() or not file.parent.resolve().is_relative_to(self.path):
+        if not file.exists() or not _inside(self.path, name):
             return
-        if file.is_file() and file_digest(file) == digest:
+        if not place and file.is_file() and file_digest(file) == digest:
             file.unlink()
         else:
-            places = (self.path / "edited" / str(number) / name for number in count(1))
-            kept = next(place for place in places if not place.exists())
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(kept)
+            if not place:
+                place = first_free(self.path, "edited", name)
+                log.warning("Your edited %s is kept as %s.", name, place)
+            (self.path / place).parent.mkdir(parents=True, exist_ok=True)
+            file.replace(self.path / place)
         for parent in file.parents:
             if any(parent.iterdir()):
                 break
@@ -90,21 +124,26 @@ def held_results(out: Path) -> str | None:
 
 
 @contextmanager
-def open_results(out: Path | str, command: str = "run") -> Iterator[ResultsFolder]:
+def open_results(
+    out: Path | str, command: str = "run", origin: str = ""
+) -> Iterator[ResultsFolder]:
     """Lock `out`, which must be new, empty, or hold results of `command` or of `check`."""
-    folder = ResultsFolder(Path(out).expanduser().resolve(), command)
+    folder = ResultsFolder(Path(out).expanduser().resolve(), command, origin)
     private = folder.path / _PRIVATE
     _claim(folder.path)
-    lock = FileLock(private / "lock")
     try:
-        lock.acquire(timeout=0)
+        lock = _locked(private)
     except Timeout:
         raise InputError(
             f"Another crlmrad command is using {out}. Wait for it, or choose another folder."
         ) from None
     try:
-        if (private / "pending.json").exists():
-            folder._swap()
+        if pending := _manifest(folder.path, "pending"):
+            # A folder that someone sent must not be able to move files out of itself.
+            named = [*pending.get("files", {}), *pending.get("kept", {}).values()]
+            if all(_inside(top, name) for name in named for top in (folder.path, folder.staging)):
+                folder._swap()
+        (private / "pending.json").unlink(missing_ok=True)
         if (held := held_results(folder.path)) not in (None, "check", command):
             raise InputError(
                 f"{out} holds the results of `crlmrad {held}`, which `crlmrad {command}` would "
@@ -123,6 +162,22 @@ def open_results(out: Path | str, command: str = "run") -> Iterator[ResultsFolde
                 shutil.rmtree(folder.staging, ignore_errors=True)
     finally:
         lock.release()
+
+
+def _locked(folder: Path) -> BaseFileLock:
+    lock: BaseFileLock = FileLock(folder / "lock", fallback_to_soft=False)
+    try:
+        lock.acquire(timeout=0)
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        lock = SoftFileLock(folder / "soft-lock")
+        lock.acquire(timeout=0)
+    return lock
+
+
+def _inside(folder: Path, name: str) -> bool:
+    return (folder / name).parent.resolve().is_relative_to(folder)
 
 
 def _claim(path: Path) -> None:

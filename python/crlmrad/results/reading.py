@@ -10,6 +10,7 @@ import pandas as pd
 
 from crlmrad.errors import InputError
 from crlmrad.results.csv_files import read_csv
+from crlmrad.results.schema import FORMAT_VERSION
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,14 @@ def read_results(path: str | Path) -> Results:
             f"{path} has no readable run.json. Give the folder that `--out` named, once the "
             "command has finished."
         ) from None
+    version = run.get("format_version") if isinstance(run, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"The run.json in {path} is not crlmrad's: it has no format version.")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this crlmrad reads up to {FORMAT_VERSION}. "
+            "Upgrade crlmrad to open it."
+        )
     files = [*sorted(folder.glob("*.csv")), *sorted(folder.glob("features/*.csv"))]
     names = (file.relative_to(folder).with_suffix("").as_posix() for file in files)
     return Results(folder, run, tuple(names))

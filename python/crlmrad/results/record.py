@@ -7,6 +7,8 @@ from typing import Any
 
 import crlmrad
 from crlmrad import rbridge
+from crlmrad.results.privacy import without_paths
+from crlmrad.tasks.cache import write_atomically
 from crlmrad.tasks.fingerprint import installed_version
 from crlmrad.tasks.runner import Runner
 from crlmrad.tasks.stopwatch import Stopwatch
@@ -26,7 +28,7 @@ def versions() -> dict[str, str]:
 
 
 def write_record(record: dict[str, Any], folder: Path, clock: Stopwatch, runner: Runner) -> None:
-    """Write `run.json`, with the time and the tasks so far."""
+    """Write `run.json`, with the time and the tasks so far, and with no absolute path."""
     tasks = {"computed": runner.computed, "reused": runner.reused}
-    text = json.dumps(record | {"seconds": clock.seconds, "tasks": tasks}, indent=1)
-    (folder / "run.json").write_text(text, encoding="utf-8")
+    text = json.dumps(without_paths(record) | {"seconds": clock.seconds, "tasks": tasks}, indent=1)
+    write_atomically(folder / "run.json", text.encode())

@@ -1,11 +1,20 @@
 """Finished work, one file a task, named by the digest of everything that decided it."""
 
 import hashlib
+import hmac
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
 from pathlib import Path
 
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
+import pyarrow
+
+from crlmrad.tasks.signing import user_secret
+
+_SIGNATURE_BYTES = hashlib.sha256().digest_size
+_LENGTH_BYTES = 8
+_DIGEST_NAME = re.compile(r"(run-)?[0-9a-f]{64}")
 # The coarsest file-system clock in use. Two changes within one tick can leave the same stamp.
 CLOCK_TICK_NS = 2_000_000_000
 
@@ -34,18 +43,37 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 @dataclass(frozen=True)
 class Cache:
-    """A folder of checksummed entries. One that a power cut has damaged counts as absent."""
+    """A folder of compressed, signed entries.
+
+    One that another user wrote, or that a power cut has damaged, counts as absent.
+    """
 
     folder: Path
+    secret: bytes = field(default_factory=user_secret, repr=False)
 
     def get(self, key: str) -> bytes | None:
         try:
-            entry = (self.folder / key).read_bytes()
-        except FileNotFoundError:
+            entry = memoryview((self.folder / key).read_bytes())
+        except (FileNotFoundError, PermissionError):
             return None
-        checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
-        return content if hashlib.sha256(content).digest() == checksum else None
+        signature, body = entry[:_SIGNATURE_BYTES], entry[_SIGNATURE_BYTES:]
+        if not hmac.compare_digest(signature, self._signature(key, body)):
+            return None
+        length = int.from_bytes(body[:_LENGTH_BYTES])
+        return pyarrow.decompress(body[_LENGTH_BYTES:], length, "zstd", asbytes=True)
 
     def put(self, key: str, content: bytes) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.folder / key, hashlib.sha256(content).digest() + content)
+        body = len(content).to_bytes(_LENGTH_BYTES) + pyarrow.compress(content, "zstd", True)
+        write_atomically(self.folder / key, self._signature(key, body) + body)
+
+    def keep_only(self, keys: Container[str]) -> None:
+        """Delete the other entries that are named by a digest."""
+        for file in self.folder.iterdir():
+            if _DIGEST_NAME.fullmatch(file.name) and file.name not in keys:
+                file.unlink(missing_ok=True)
+
+    def _signature(self, key: str, body: bytes | memoryview) -> bytes:
+        signed = hmac.new(self.secret, f"{key}\n".encode(), "sha256")
+        signed.update(body)
+        return signed.digest()

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 _SCALARS = (type(None), bool, int, float, complex, str, bytes, range, Enum, type(pd.NA))
+_VALUES_AT_ONCE = 1 << 16
 
 
 def file_digest(path: Path) -> str:
@@ -52,7 +53,8 @@ def _parts(value: Any) -> Iterator[Any]:
     elif isinstance(value, pd.DataFrame):
         yield from (value.index, value.columns, [str(dtype) for dtype in value.dtypes])
         if all(dtype == np.float64 for dtype in value.dtypes):
-            yield from _array_parts(value.to_numpy())
+            # A frame stores its columns one after another, so this order needs no copy.
+            yield from _array_parts(value.to_numpy().T)
         else:
             yield from (column for _, column in value.items())
     elif isinstance(value, pd.Series):
@@ -89,6 +91,9 @@ def _array_parts(array: np.ndarray) -> Iterator[Any]:
     if array.dtype == object:
         yield array.ravel().tolist()
         return
-    if array.dtype.kind == "f":
-        array = np.where(np.isnan(array), np.nan, array)  # 0/0 and np.nan differ in their sign bit
-    yield memoryview(array.tobytes())
+    values = array.ravel()
+    for start in range(0, values.size, _VALUES_AT_ONCE):
+        part = values[start : start + _VALUES_AT_ONCE]
+        if part.dtype.kind == "f" and (gaps := np.isnan(part)).any():
+            part = np.where(gaps, np.nan, part)  # 0/0 and np.nan differ in their sign bit
+        yield part.view(np.uint8).data

@@ -12,8 +12,9 @@ from typing import Any
 from crlmrad.errors import InputError
 from crlmrad.tasks import worker
 from crlmrad.tasks.cache import Cache
+from crlmrad.tasks.sharing import SharedArrays
 
-_WORKER_MEMORY_BYTES = 2 * 1024**3
+_WORKER_MEMORY_GB = 2
 _CONNECT_TIMEOUT_S = 15
 
 
@@ -26,6 +27,7 @@ class Task:
     function: Callable[..., Any]
     arguments: tuple
     cost: float
+    memory_gb: float | None
     code: tuple[str, ...]
     fingerprint: str
     progress_file: Path
@@ -34,9 +36,14 @@ class Task:
 def default_jobs() -> int:
     """One worker for each core that we may use, as far as the memory allows."""
     import loky
+
+    return min(loky.cpu_count(), _room_for(_WORKER_MEMORY_GB))
+
+
+def _room_for(memory_gb: float) -> int:
     import psutil
 
-    return max(1, min(loky.cpu_count(), psutil.virtual_memory().total // _WORKER_MEMORY_BYTES))
+    return max(1, int(psutil.virtual_memory().total / 1024**3 / memory_gb))
 
 
 class LocalPool:
@@ -50,24 +57,29 @@ class LocalPool:
         warnings.filterwarnings(
             "ignore", "A worker (stopped|was restarted) while some", module="loky"
         )
-        self._jobs, self._cache = jobs, cache
+        self._jobs, self._cache, self._shared = jobs, cache, SharedArrays(cache.folder)
         self._executor = loky.ProcessPoolExecutor(
             jobs, initializer=worker.start_local, initargs=(os.getpid(),), env=worker.ENVIRONMENT
         )
 
-    def capacity(self) -> int:
-        return self._jobs
+    def capacity(self, memory_gb: float | None) -> int:
+        return min(self._jobs, _room_for(memory_gb)) if memory_gb else self._jobs
 
     def submit(self, task: Task) -> Future:
-        call = task.function, task.arguments, task.progress_file
-        return self._executor.submit(worker.perform_into, self._cache, task.key, *call)
+        call = self._shared.pack((task.function, task.arguments, task.progress_file))
+        return self._executor.submit(worker.perform_into, self._cache, task.key, call)
 
     def keep(self, task: Task, future: Future) -> None:
         """Raise what the task raised. Its worker has put the result in the cache."""
         future.result()
 
+    def rest(self) -> None:
+        """Forget the arguments of the tasks so far."""
+        self._shared.clear()
+
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
+        self.rest()
 
 
 class DaskPool:
@@ -90,7 +102,7 @@ class DaskPool:
         self._executor = self._client.get_executor(pure=False)
         self._cache = cache
 
-    def capacity(self) -> int:
+    def capacity(self, memory_gb: float | None) -> int:
         # More than can run at once: the backlog is what makes an adaptive cluster grow.
         return 2 * len(self._client.nthreads()) + 8
 
@@ -104,6 +116,9 @@ class DaskPool:
     def keep(self, task: Task, future: Future) -> None:
         """Put the result in the cache, which a cluster's workers need not see."""
         self._cache.put(task.key, future.result())
+
+    def rest(self) -> None:
+        """Dask forgets a task's arguments by itself."""
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

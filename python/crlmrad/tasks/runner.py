@@ -22,7 +22,8 @@ class Runner:
     """Cached, parallel `map`. Workers start when the first task that is not cached needs them.
 
     Even with one job the tasks run in a worker, so that they run alike for any number of jobs.
-    `computed` and `reused` count the tasks so far.
+    `computed` and `reused` count the tasks so far, and `reached` holds their keys, each
+    with the module of its function.
     """
 
     def __init__(self, cache: Path, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -31,6 +32,7 @@ class Runner:
         self.cache = Cache(Path(cache).resolve())
         self.computed = 0
         self.reused = 0
+        self.reached: dict[str, str] = {}
         self._jobs = jobs
         self._scheduler = scheduler
         self._pool: LocalPool | DaskPool | None = None
@@ -57,15 +59,18 @@ class Runner:
         cost: Sequence[float] | None = None,
         identities: Sequence[Any] | None = None,
         names: Sequence[str] | None = None,
+        memory_gb: float | None = None,
     ) -> list[T]:
         """`[function(*a) for a in arguments]`, reusing what an earlier run finished.
 
         A result is reused if the content of its arguments (or of its entry in `identities`) and
         the `fingerprint` of `code` are unchanged. Tasks of higher `cost` start first. `names` say
-        which task is meant if one kills its worker.
+        which task is meant if one kills its worker. Tasks that need more `memory_gb` than a worker
+        is reckoned to run fewer at a time.
         """
         digests, state = Digests(), fingerprint(function, code)
         keys = [digests.of((function, state, each)) for each in identities or arguments]
+        self.reached |= dict.fromkeys(keys, getattr(function, "func", function).__module__)
         results: dict[str, T] = {}
         missing: dict[str, Task] = {}
         for i, key in enumerate(keys):
@@ -76,7 +81,9 @@ class Runner:
             name = names[i] if names else f"task {i + 1} of {len(keys)}"
             weight = 1.0 if cost is None else max(float(cost[i]), 1e-9)
             file = self.cache.folder / f"{key}.progress"
-            missing[key] = Task(key, name, function, arguments[i], weight, code, state, file)
+            missing[key] = Task(
+                key, name, function, arguments[i], weight, memory_gb, code, state, file
+            )
         if missing:
             self.cache.folder.mkdir(parents=True, exist_ok=True)
             try:
@@ -117,9 +124,10 @@ class Runner:
             else LocalPool(self._jobs or default_jobs(), self.cache)
         )
         running: dict[Future, Task] = {}
+        memory_gb = waiting[0].memory_gb
         try:
             while waiting or running:
-                for _ in range(min(len(waiting), pool.capacity() - len(running))):
+                for _ in range(min(len(waiting), pool.capacity(memory_gb) - len(running))):
                     future = pool.submit(waiting[0])
                     running[future] = waiting.popleft()
                 done, _pending = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
@@ -131,6 +139,7 @@ class Runner:
                 reached = min(sum(task.cost for task in finished) + partly, bar.total)
                 bar.set_postfix_str(f"{len(finished)} done", refresh=False)
                 bar.update(max(reached - bar.n, 0))
+            pool.rest()
         except pool.crashes:
             lost.extend(running.values() or [waiting.popleft()])
             self.release_workers()

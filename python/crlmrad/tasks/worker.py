@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from crlmrad.errors import InputError
 from crlmrad.tasks import progress
 from crlmrad.tasks.cache import Cache
+from crlmrad.tasks.sharing import Parcel
 
 # A sum split over threads is added in another order, so one thread is what makes the numbers
 # independent of the machine's cores and of the number of workers.
@@ -28,7 +29,6 @@ ENVIRONMENT = {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     "TF_CPP_MIN_LOG_LEVEL": "3",
-    "TF_ENABLE_ONEDNN_OPTS": "0",
     # glibc would hand each freed image back to the system, and fault the next one in page by page.
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(512 * 2**20),
@@ -59,13 +59,13 @@ def perform(function: Callable[..., Any], arguments: tuple, progress_file: Path)
         return pickle.dumps(function(*arguments), protocol=5)
 
 
-def perform_into(cache: Cache, key: str, *call: Any) -> None:
+def perform_into(cache: Cache, key: str, call: Parcel) -> None:
     """`perform`, leaving the result in the cache.
 
     It must not go back through the pool's pipe: if a worker is killed halfway through a long
     message, the pool waits for the rest for ever.
     """
-    cache.put(key, perform(*call))
+    cache.put(key, perform(*call.open()))
 
 
 def perform_on_cluster(task: bytes, code: tuple[str, ...], expected: str) -> bytes:

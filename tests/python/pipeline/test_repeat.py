@@ -4,7 +4,7 @@ import os
 import pytest
 
 import crlmrad
-from crlmrad import load_study
+from crlmrad import load_study, read_results
 from crlmrad.pipeline import repeat
 from crlmrad.results.folder import open_results
 from pipeline.tiny_study import PARAMETERS, STUDY, tasks, write_scan, write_study
@@ -53,7 +53,11 @@ def test_every_change_that_could_reach_the_results_changes_the_state(study, monk
 
 def test_only_the_untouched_results_of_the_same_state_are_repeated(tmp_path):
     def publish(state):
-        record = {"seconds": {"search": 9.0}, "tasks": {"computed": 5, "reused": 2}}
+        record = {
+            "format_version": 1,
+            "seconds": {"search": 9.0},
+            "tasks": {"computed": 5, "reused": 2},
+        }
         with open_results(tmp_path) as folder:
             (folder.staging / "run.json").write_text(json.dumps(record))
             (folder.staging / "performance.csv").write_text(state)
@@ -69,6 +73,7 @@ def test_only_the_untouched_results_of_the_same_state_are_repeated(tmp_path):
     publish("second")
     assert [repeated(state) for state in ("first", "second", "second")] == [False, True, True]
     assert tasks(tmp_path) == {"computed": 0, "reused": 7}
+    assert read_results(tmp_path).run["seconds"] == {"search": 9.0}
     assert (tmp_path / "performance.csv").read_text() == "second"
     (tmp_path / "performance.csv").write_text("edited")
     assert not repeated("second")

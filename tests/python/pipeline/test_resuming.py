@@ -10,6 +10,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from crlmrad import read_results, run_study
+from crlmrad.tasks.failures import RenderError
 from pipeline.tiny_study import (
     PATIENTS,
     STUDY,
@@ -21,6 +23,7 @@ from pipeline.tiny_study import (
     write_study,
 )
 from pipeline.waiting import gone, wait_until
+from tasks.small_tasks import square
 
 
 def run(study, out, *more):
@@ -115,6 +118,8 @@ def test_after_a_change_nothing_is_stale_and_the_rest_is_reused(study, out, unbr
     crlmrad(*run(study, out))
     assert tasks(out)["computed"] == 0
     assert "Another title" in (out / "run.json").read_text()
+    assert read_results(out).run["seconds"] == read_results(unbroken).run["seconds"]
+    assert numbers(out / "earlier/1") == numbers(unbroken)
 
     study.write_text(STUDY + "seed: 2")
     write_scan(study.parent, "005", seed=1)
@@ -122,6 +127,30 @@ def test_after_a_change_nothing_is_stale_and_the_rest_is_reused(study, out, unbr
     crlmrad(*run(study, tmp_path / "fresh"))
     assert numbers(out) == numbers(tmp_path / "fresh") != numbers(unbroken)
     assert len(PATIENTS) - 1 <= tasks(out)["reused"] <= len(PATIENTS)
+    assert finished(out) == finished(tmp_path / "fresh")
+
+
+def test_results_outlive_a_failed_report_and_a_report_outlives_no_report(
+    study, out, unbroken, monkeypatch
+):
+    def broken(folder, runner):
+        raise RenderError("Quarto stopped.")
+
+    def drawn(folder, runner):
+        runner.map("", square, [(7,)], code=())
+        runner.reached[[*runner.reached][-1]] = "crlmrad.report.render"
+
+    shutil.copytree(unbroken / ".crlmrad/cache", out / ".crlmrad/cache")
+    monkeypatch.setattr("crlmrad.pipeline.stages.render_report", broken)
+    with pytest.raises(RenderError):
+        run_study(study, out, jobs=1)
+    assert numbers(out) == numbers(unbroken)
+    assert str(study.parent) not in (out / "run.json").read_text()
+
+    monkeypatch.setattr("crlmrad.pipeline.stages.render_report", drawn)
+    for report, computed in [(True, 1), (False, 0), (True, 0)]:
+        run_study(study, out, report=report, jobs=1)
+        assert tasks(out)["computed"] == computed
 
 
 def test_dask_gives_the_local_numbers_though_a_worker_is_killed(study, out, unbroken, tmp_path):

@@ -78,4 +78,5 @@ def tasks(out):
 
 def numbers(out):
     """Every table of a results folder, byte for byte."""
-    return {file.relative_to(out).as_posix(): file.read_bytes() for file in out.rglob("*.csv")}
+    files = {file.relative_to(out).as_posix(): file for file in out.rglob("*.csv")}
+    return {name: file.read_bytes() for name, file in files.items() if "earlier/" not in name}

@@ -32,3 +32,17 @@ def test_an_unfinished_folder_is_refused(tmp_path):
     (tmp_path / "performance.csv").write_text("auc\n0.9")
     with pytest.raises(InputError, match=r"no readable run\.json"):
         read_results(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ('{"format_version": 99}', "format version 99.*Upgrade crlmrad"),
+        ('{"name": "another program"}', "not crlmrad's"),
+        ("[]", "not crlmrad's"),
+    ],
+)
+def test_a_folder_of_a_later_release_or_another_program_is_refused(tmp_path, record, message):
+    (tmp_path / "run.json").write_text(record)
+    with pytest.raises(InputError, match=message):
+        read_results(tmp_path)

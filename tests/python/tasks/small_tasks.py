@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -16,6 +17,17 @@ def square(x):
 
 def started_at(x):
     return time.monotonic_ns()
+
+
+def span(x):
+    start = time.monotonic_ns()
+    time.sleep(0.1)
+    return start, time.monotonic_ns()
+
+
+def add_in_place(values, x):
+    values += x
+    return values.sum()
 
 
 def refuse(x):
@@ -69,3 +81,17 @@ def threads():
     np.ones((9, 9)) @ np.ones((9, 9))
     pools = {pool["num_threads"] for pool in threadpool_info()}
     return pools, os.environ["TF_NUM_INTRAOP_THREADS"]
+
+
+@dataclass(frozen=True)
+class Case:
+    patient: str
+    files: tuple[Path, ...]
+    recipe: str = ""
+
+
+def read(case, edit):
+    """The mask's content. `edit` holds a file's name, which is overwritten first."""
+    if Path(edit).exists():
+        Path(Path(edit).read_text()).write_text("edited")
+    return case.files[0].read_text()

@@ -1,16 +1,24 @@
 import os
+import pickle
 import subprocess
 import sys
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
 import crlmrad
 from crlmrad import InputError, compendium
 from crlmrad.tasks import fingerprint, progress
+from crlmrad.tasks.cache import Cache
 from crlmrad.tasks.failures import WorkerLostError
 from crlmrad.tasks.runner import Runner
+from crlmrad.tasks.sharing import SharedArrays
+from crlmrad.tasks.signing import user_secret
 from pipeline.waiting import gone, wait_until
 from tasks import small_tasks as tasks
 
@@ -69,6 +77,66 @@ def test_a_damaged_entry_is_computed_again(runner):
     assert runner.computed == 4
 
 
+def test_only_this_users_entries_are_loaded_and_only_under_their_own_key(runner, tmp_path):
+    runner.map("", tasks.square, NUMBERS, code=())
+    first, second, third = runner.reached
+    folder = runner.cache.folder
+    Cache(folder, b"someone else's secret").put(first, pickle.dumps("theirs"))
+    (folder / second).write_bytes((folder / third).read_bytes())
+    assert runner.map("", tasks.square, NUMBERS, code=()) == [1, 4, 9]
+    assert runner.computed == 5
+
+
+def test_the_secret_is_private_and_lasts_or_else_serves_one_run(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    secret, file = user_secret(), tmp_path / "crlmrad/cache-secret"
+    assert (file.read_bytes(), file.stat().st_mode & 0o077) == (secret, 0)
+    monkeypatch.setenv("XDG_STATE_HOME", str(file))
+    assert user_secret() == user_secret() != secret
+    assert "XDG_STATE_HOME" in caplog.text
+
+
+def test_a_shared_array_is_sent_once_and_no_task_sees_anothers_changes(runner, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(500, 400)))
+    shared = SharedArrays(tmp_path)
+    parcels = [shared.pack((table, fold)) for fold in range(4)]
+    assert sum(len(parcel.content) for parcel in parcels) < 1.1 * table.to_numpy().nbytes
+    assert len({file for parcel in parcels for file in parcel.arrays}) == 1
+    pd.testing.assert_frame_equal(parcels[-1].open()[0], table, check_exact=True)
+
+    values = np.ones(200_000)
+    totals = runner.map("", tasks.add_in_place, [(values, x) for x in range(4)], code=())
+    assert totals == [200_000 * (1 + x) for x in range(4)]
+    assert {file.name for file in runner.cache.folder.iterdir()} == set(runner.reached)
+
+
+def test_tasks_that_would_not_fit_in_memory_together_run_one_by_one(tmp_path):
+    with Runner(tmp_path, jobs=2) as runner:
+        spans = runner.map("", tasks.span, [(x,) for x in range(4)], code=(), memory_gb=1e6)
+    assert all(before[1] <= after[0] for before, after in pairwise(spans))
+
+
+def test_code_counts_through_any_chain_of_imports(tmp_path, monkeypatch):
+    package = tmp_path / "crlmrad"
+    (package / "deep").mkdir(parents=True)
+    sources = {
+        "task.py": "def work():\n    from crlmrad.deep import (\n    other,\n    middle,\n)",
+        "deep/middle.py": "from crlmrad.deep.last import x\nfrom crlmrad.task import work",
+        "deep/last.py": "x = 1",
+        "deep/unused.py": "x = 1",
+    }
+    for name, text in sources.items():
+        (package / name).write_text(text)
+    monkeypatch.setattr(compendium, "PACKAGE", package)
+    monkeypatch.setattr(tasks.square, "__module__", "crlmrad.task")
+    wrapped = partial(tasks.refuse, tasks.square)
+    states = [fingerprint.fingerprint(wrapped, ())]
+    for name in ("deep/unused.py", "deep/last.py"):
+        (package / name).write_text("x = 2")
+        states.append(fingerprint.fingerprint(wrapped, ()))
+    assert states[0] == states[1] != states[2]
+
+
 def test_bad_input_arrives_as_it_is_and_finished_work_is_kept(runner):
     with pytest.raises(InputError) as caught:
         runner.map("", tasks.refuse, NUMBERS, code=())
@@ -112,7 +180,8 @@ def test_workers_of_an_unguarded_script_die_with_it(tmp_path):
         "from crlmrad.tasks.runner import Runner\n"
         "Runner('cache', 1).map('', hang, [('worker',)], code=())\n"
     )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    places = [str(Path(__file__).parents[1]), str(compendium.PACKAGE.parent)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(places)}
     with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, env=environment) as script:
         try:
             wait_until(lambda: mark.exists() and mark.read_text(), script)
