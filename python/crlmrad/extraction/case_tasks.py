@@ -36,14 +36,18 @@ def map_cases(
     function: Callable[..., T],
     cases: Sequence[Case],
     *settings: Any,
+    unkeyed: tuple = (),
     memory_gb: float | None = None,
 ) -> list[T]:
-    """`[function(case, *settings) for case in cases]`, through `runner`."""
+    """`[function(case, *settings, *unkeyed) for case in cases]`, through `runner`.
+
+    `unkeyed` holds what cannot change a result, so the cache ignores it.
+    """
     contents = _contents(cases, runner.cache)
     return runner.map(
         label,
         partial(_on_unchanged_files, function),
-        [(case, held, *settings) for case, held in zip(cases, contents, strict=True)],
+        [(case, held, *settings, *unkeyed) for case, held in zip(cases, contents, strict=True)],
         code=("imaging", "features"),
         identities=[(digest, *settings) for digest in map(_digest, cases, contents)],
         names=[f"patient {case.patient}" for case in cases],

@@ -8,6 +8,9 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# NumPy first: in a conda environment it loads that environment's C++ library, whereas pyarrow's
+# wheel would load the system's, which can be too old for SciPy.
+import numpy  # noqa: F401
 import pyarrow
 
 from crlmrad.tasks.signing import user_secret

@@ -126,7 +126,8 @@ def test_after_a_change_nothing_is_stale_and_the_rest_is_reused(study, out, unbr
     crlmrad(*run(study, out))
     crlmrad(*run(study, tmp_path / "fresh"))
     assert numbers(out) == numbers(tmp_path / "fresh") != numbers(unbroken)
-    assert len(PATIENTS) - 1 <= tasks(out)["reused"] <= len(PATIENTS)
+    # The other patients, and at most the comparison with PyRadiomics and the picture of one.
+    assert len(PATIENTS) - 1 <= tasks(out)["reused"] <= len(PATIENTS) + 1
     assert finished(out) == finished(tmp_path / "fresh")
 
 
