@@ -12,6 +12,8 @@ from importlib import metadata
 from packaging.requirements import Requirement
 
 from crlmrad import compendium
+from crlmrad.errors import InputError
+from crlmrad.imaging.liver.weights import find_weights
 
 _QUARTO = (1, 6)
 _CONDA = "conda install -c conda-forge"
@@ -33,7 +35,7 @@ class Finding:
 
 def examine() -> list[Finding]:
     """Programs are started in processes of their own, so a broken one cannot take us with it."""
-    return [_python_libraries(), *_r(), _quarto(), *_optional()]
+    return [_python_libraries(), *_r(), _quarto(), *_optional(), _liver_network()]
 
 
 def _python_libraries() -> Finding:
@@ -86,12 +88,21 @@ def _optional() -> list[Finding]:
     extras = [
         ("pyradiomics", "the reference engine", f"{_pip('setuptools', 'wheel')} && {pyradiomics}"),
         ("distributed", "for --scheduler", _pip("distributed")),
-        ("idc-index", "for crlmrad fetch", _pip("idc-index")),
+        ("idc-index", "for crlmrad fetch tcia", _pip("idc-index")),
     ]
     return [
         Finding(f"{name}, {use}", "" if any(metadata.distributions(name=name)) else remedy, False)
         for name, use, remedy in extras
     ]
+
+
+def _liver_network() -> Finding:
+    part = "the network of the automatic liver"
+    try:
+        find_weights()
+    except InputError as error:
+        return Finding(part, str(error), required=False)
+    return Finding(part)
 
 
 def _pip(*arguments: str) -> str:

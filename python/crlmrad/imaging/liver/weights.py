@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from crlmrad.errors import InputError
@@ -61,8 +62,13 @@ def read_weights(folder: Folder = None) -> bytes:
 
 
 def fetch_weights(folder: Folder = None) -> Path:
-    """Download the makers' wheel into the folder, through pip and so through its settings."""
+    """Download the makers' wheel into the folder, through pip and so through its settings.
+
+    A folder that already holds the network is left as it is.
+    """
     place = weights_folder(folder)
+    with suppress(InputError):
+        return find_weights(folder)
     place.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=place) as scratch:
         options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--retries=1"]
