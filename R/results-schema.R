@@ -1,6 +1,6 @@
 # Written by tools/schema.py from the Python package. Do not edit by hand.
 
-format_version <- 1
+format_version <- 2
 
 key_columns <- c(
   "protocol", "endpoint", "feature_set", "reduced", "model", "voting"
@@ -9,7 +9,7 @@ key_columns <- c(
 text_columns <- c(
   "cohort", "patient", "endpoint", "feature_set", "source", "feature", "displaced_by", "term",
   "variable", "level", "step", "scanner", "hospital", "kernel", "warnings", "parameter",
-  "parameters", "range", "group"
+  "parameters", "range", "group", "liver_drawn_by", "caveat"
 )
 
 result_stems <- c(
@@ -21,14 +21,16 @@ result_stems <- c(
 )
 
 model_names <- c(
-  lda = "LDA", logit = "Logistic regression", naive_bayes = "Naive Bayes",
-  random_forest = "Random forest", gradient_boosting = "Gradient boosting", tabnet = "TabNet",
-  mlp_sklearn = "MLP (scikit-learn)", mlp_ga = "MLP (genetic)", mlp_bayes = "MLP (Bayesian)",
-  cox_net = "Elastic-net Cox", survival_forest = "Survival forest",
-  average = "Average of leading models", size = "Lesion size", clinical = "Clinical model",
-  clinical_mlp = "Clinical MLP", clinical_radiomics = "Clinical plus radiomics"
+  base = "Base model", radiomic = "Radiomic score", combined = "Combined model", lda = "LDA",
+  logit = "Logistic regression", naive_bayes = "Naive Bayes", random_forest = "Random forest",
+  gradient_boosting = "Gradient boosting", tabnet = "TabNet", mlp_sklearn = "MLP (scikit-learn)",
+  mlp_ga = "MLP (genetic)", mlp_bayes = "MLP (Bayesian)", cox_net = "Elastic-net Cox",
+  survival_forest = "Survival forest", average = "Average of leading models", size = "Lesion size",
+  clinical = "Clinical model", clinical_mlp = "Clinical MLP",
+  clinical_radiomics = "Clinical plus radiomics"
 )
 
 feature_set_names <- c(
-  lmax = "L-MAX", ratio = "RATIO"
+  lmax = "L-MAX", ratio = "RATIO", lesions = "LESIONS", rim = "RIM", background = "L-BKG",
+  burden = "BURDEN"
 )

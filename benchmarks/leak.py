@@ -10,11 +10,11 @@ import numpy as np
 
 from crlmrad.cohorts.assemble import read_cohorts
 from crlmrad.evaluation.metrics import metrics
-from crlmrad.protocols import paper
 from crlmrad.protocols.inclusion import patients_for
+from crlmrad.protocols.paper import protocol as paper
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Effort, Plan, in_turn
-from crlmrad.protocols.sound.outer_folds import OUTER, cross_validate
+from crlmrad.protocols.sound.families import OUTER, cross_validate
 from crlmrad.results.key import Key
 from crlmrad.study.settings import load_study
 

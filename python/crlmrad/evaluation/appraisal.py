@@ -1,63 +1,87 @@
-"""What reviewers ask beyond the AUC: calibration, net benefit and time to event, by R."""
+"""All the tables that judge the models in one cohort."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from crlmrad import rbridge
-from crlmrad.results.key import KEY
-
-_SCORE = [*KEY, "cohort"]
-_OF_PROBABILITIES = {
-    "calibration": "calibration_statistics",
-    "calibration_curve": "calibration_curve",
-    "decision_curve": "decision_curve",
-}
+from crlmrad.evaluation import discrimination
+from crlmrad.evaluation.performance import performance_rows
+from crlmrad.evaluation.scored_cohort import ScoredCohort
+from crlmrad.evaluation.subgroups import hospital_rows, subgroup_rows
+from crlmrad.results.key import KEY, Key
+from crlmrad.results.tables import Tables, joined
 
 
-def appraise(predictions: pd.DataFrame, horizon: float | None) -> dict[str, pd.DataFrame]:
-    """Tables that appraise one endpoint's risks, by file stem; those that do not apply are absent.
+def appraise(
+    cohort: ScoredCohort,
+    shown: Sequence[Key],
+    leading: Sequence[Key],
+    pairs: Sequence[tuple[Key, Key]] = (),
+) -> Tables:
+    """Rows by file stem; what does not apply is absent.
 
-    `predictions` holds rows of `predictions.csv`, discovery first, with each patient's `time` and
-    `event`, `shown` (calibrate this model, and draw its decision curve) and `group` ("low", "high"
-    or missing). The time-dependent AUC is taken at `horizon`; without one, at the median observed
-    time of the first cohort.
+    The `shown` models get calibration and net benefit, and the `leading` ones risk groups and
+    subgroups. The first of each of `pairs` is compared with the second.
     """
-    labelled = predictions[predictions["shown"].astype(bool)].dropna(subset=["outcome", "risk"])
-    timed = predictions.dropna(subset=["time", "event"])
-    parts = {
-        stem: list(_for_each_score(labelled, function, ["outcome", "risk"]))
-        for stem, function in _OF_PROBABILITIES.items()
-    }
-    parts["survival_performance"] = list(_survival_performance(timed, horizon))
-    parts["risk_groups"] = list(
-        _for_each_score(
-            timed.dropna(subset="group"), "compare_risk_groups", ["time", "event", "group"]
-        )
+    headline = discrimination.headline(cohort)
+    overlap = dict(zip(cohort.verdicts, headline["overlap"], strict=True))
+    performance = performance_rows(cohort, headline)
+    parts = [{"performance": performance, "survival_performance": _of_times(cohort, performance)}]
+    parts += [
+        {"comparison": discrimination.compared(cohort, pairs, metric, headline["overlap"])}
+        for metric in dict.fromkeys([cohort.metric, "auc"] if pairs else [])
+    ]
+    for key in cohort.verdicts:
+        own = {"predictions": cohort.rows(key)}
+        if key in shown:
+            own |= _probabilities(cohort, key) | {
+                "hospitals": hospital_rows(cohort, key, overlap[key])
+            }
+        if key in leading:
+            own |= _risk_groups(cohort, key) | {
+                "subgroups": subgroup_rows(cohort, key, overlap[key])
+            }
+        parts.append({stem: key.label(rows, cohort=cohort.name) for stem, rows in own.items()})
+    return joined(parts)
+
+
+def _of_times(cohort: ScoredCohort, performance: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `survival_performance.csv`."""
+    wanted = ["c_index", *["auc"] * (cohort.timed and cohort.horizon is not None)]
+    rows = performance[performance["metric"].isin(wanted)]
+    rows = rows.assign(
+        time=np.where(rows["metric"] == "auc", cohort.horizon or np.nan, np.nan),
+        metric=rows["metric"].replace("auc", "auc_t"),
     )
-    return {stem: pd.concat(tables, ignore_index=True) for stem, tables in parts.items() if tables}
+    return rows[[*KEY, "cohort", "metric", "time", *discrimination.LIMITS, "n", "events"]]
 
 
-def _for_each_score(
-    predictions: pd.DataFrame, function: str, arguments: list[str]
-) -> Iterator[pd.DataFrame]:
-    for _, rows in predictions.groupby(_SCORE, sort=False):
-        table = rbridge.call(function, **{name: rows[name] for name in arguments})
-        yield rows[_SCORE].head(1).merge(table, how="cross")
+def _probabilities(cohort: ScoredCohort, key: Key) -> Tables:
+    """Calibration and net benefit at the horizon."""
+    rows = cohort.rows(key)
+    if not rows["weight"].sum() > 0:
+        return {}
+    scored = {"outcome": rows["outcome"], "risk": rows["risk"], "weights": rows["weight"]}
+    fold = None if cohort.fold is None else cohort.fold[0]
+    return {
+        "calibration": rbridge.call("calibration_statistics", **scored, fold=fold),
+        "calibration_curve": rbridge.call("calibration_curve", **scored),
+        "decision_curve": rbridge.call("decision_curve", **scored),
+    }
 
 
-def _survival_performance(timed: pd.DataFrame, at: float | None) -> Iterator[pd.DataFrame]:
-    for _, rows in timed.groupby("cohort", sort=False):
-        patients = rows.drop_duplicates("patient").set_index("patient")
-        if at is None:
-            at = float(patients["time"].median())
-        # All of a cohort's scores go in one call, which estimates the censoring weights once.
-        numbered = rows.assign(score=rows.groupby(KEY, sort=False).ngroup())
-        keys = numbered.drop_duplicates("score")[_SCORE].reset_index(drop=True)
-        risks = numbered.pivot(index="patient", columns="score", values="risk").loc[patients.index]
-        scored = {"time": patients["time"], "event": patients["event"], "risks": risks}
-        for metric, time, table in (
-            ("c_index", float("nan"), rbridge.call("concordance_index", **scored)),
-            ("auc_t", at, rbridge.call("time_dependent_auc", **scored, at=at)),
-        ):
-            yield keys.assign(metric=metric, time=time).join(table.drop(columns="score"))
+def _risk_groups(cohort: ScoredCohort, key: Key) -> Tables:
+    if not cohort.timed:
+        return {}
+    one = cohort.verdicts[key]
+    members = cohort.outcomes[["time", "event", "competing"]].reset_index(names="patient")
+    members.insert(1, "group", np.where(one.high, "high", "low"))
+    test = rbridge.call(
+        "compare_risk_groups",
+        **{name: members[name] for name in ("time", "event", "group", "competing")},
+        overlap=1 if cohort.fold is None else discrimination.MOST_OVERLAP,
+    )
+    members.insert(2, "cut", one.cut.mean(axis=0))
+    return {"risk_groups": test, "risk_group_members": members}

@@ -1,25 +1,34 @@
-"""Which features a model leans on, by SHAP."""
+"""Which features a model responds to, by SHAP."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from crlmrad.models.combine import Vote
 from crlmrad.models.risk_model import RiskModel
+from crlmrad.models.samples import Array
 from crlmrad.models.shapley import shap_values, summarise_background
 from crlmrad.protocols.patients import Patients
-from crlmrad.protocols.sound.inner_folds import Part, Tuned, fit_in_part
 
 TOP = 20
 
+Feature = tuple[str, str]
+"""A feature's source and name. The name alone is not enough: feature sets share their names."""
+
+
+def shap_table(
+    values: Array, features: Sequence[Feature], patients: pd.Index | None = None
+) -> pd.DataFrame:
+    """SHAP values with a row a patient, and columns indexed by `source` and `feature`."""
+    columns = pd.MultiIndex.from_tuples(features, names=["source", "feature"])
+    return pd.DataFrame(values, index=patients, columns=columns)
+
 
 def explain(model: RiskModel, patients: Patients, seed: int) -> pd.DataFrame:
-    """SHAP values of a radiomic model, a row a patient and a column a feature."""
+    """The `shap_table` of a model on these patients, against their own background."""
     x = model.prepared(patients.inputs, patients.batch)
     values, _ = shap_values(model.predictor, x, summarise_background(x), seed)
-    names = [name for _, name in model.features]
-    return pd.DataFrame(values, index=patients.outcomes.index, columns=names)
+    return shap_table(values, model.features, patients.outcomes.index)
 
 
 def ranking(shap: pd.DataFrame) -> pd.Series:
@@ -27,44 +36,34 @@ def ranking(shap: pd.DataFrame) -> pd.Series:
     return shap.abs().mean().sort_values(ascending=False, kind="stable")
 
 
-def top_features(shap: pd.DataFrame) -> list[str]:
+def top_features(shap: pd.DataFrame) -> list[Feature]:
     """The leading `TOP` features. One that the model never uses is not among them."""
     importance = ranking(shap)
     return list(importance[importance > 0].index[:TOP])
 
 
-def fold_ranking(
-    members: Sequence[tuple[str, Tuned]], voting: str, discovery: Patients, part: Part, seed: int
-) -> list[str]:
-    """The top features of a model as fitted without one outer fold, on that fold's patients."""
-    train = discovery.rows(part.training).sample(part.source, part.whole, synthetic=True)
-    fitted = tuple(
-        fit_in_part(model, tuned.parameters, tuned.thresholds["none"], train, seed)[voting]
-        for model, tuned in members
-    )
-    predictor = fitted[0] if len(fitted) == 1 else Vote(fitted, None)
-    held_out = discovery.rows(~part.training).sample(part.source, part.whole).x
-    values, _ = shap_values(predictor, held_out, summarise_background(train.x), seed)
-    return top_features(pd.DataFrame(values, columns=list(part.whole.preparation.outputs)))
-
-
-def importance_rows(shap: pd.DataFrame, fold_rankings: Sequence[Sequence[str]]) -> pd.DataFrame:
+def importance_rows(shap: pd.DataFrame, fold_rankings: Sequence[Sequence[Feature]]) -> pd.DataFrame:
     """Rows of `importance.csv`: every feature's rank, and how many folds had it at the top."""
-    table = ranking(shap).rename_axis("feature").reset_index(name="mean_abs_shap")
-    table.insert(1, "rank", np.arange(1, len(table) + 1))
-    folds = sum(table["feature"].isin(top) for top in fold_rankings) if fold_rankings else None
+    importance = ranking(shap)
+    table = importance.reset_index(name="mean_abs_shap")
+    table.insert(2, "rank", np.arange(1, len(table) + 1))
+    folds = sum(importance.index.isin(top) for top in fold_rankings) if fold_rankings else None
     return table.assign(folds_in_top=pd.Series(folds, index=table.index, dtype="Int64"))
 
 
-def shap_rows(shap: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `shap.csv`: each patient's raw value and SHAP value for the top features."""
+def shap_rows(shap: pd.DataFrame, inputs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Rows of `shap.csv`: each patient's raw value and SHAP value for the top features.
+
+    `inputs` holds each source's raw table, with its rows in the order of `shap`.
+    """
     top, patients = top_features(shap), len(shap)
     return pd.DataFrame(
         {
-            "feature": np.repeat(top, patients),
+            "source": np.repeat([source for source, _ in top], patients),
+            "feature": np.repeat([name for _, name in top], patients),
             "rank": np.repeat(np.arange(1, len(top) + 1), patients),
             "patient": np.tile(shap.index, len(top)),
-            "value": raw[top].to_numpy().ravel(order="F"),
-            "shap": shap[top].to_numpy().ravel(order="F"),
+            "value": np.ravel([inputs[source][name] for source, name in top]),
+            "shap": np.ravel([shap[feature] for feature in top]),
         }
     )

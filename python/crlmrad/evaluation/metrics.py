@@ -1,8 +1,4 @@
-"""Discrimination and classification metrics, for many resamples at once.
-
-A resample is a row of weights: how often each patient was drawn. Scoring all rows against one
-sort of the risks is what makes thousands of resamples of dozens of models affordable.
-"""
+"""The five metrics of a yes-or-no outcome, and the threshold that predicts it."""
 
 import numpy as np
 import pandas as pd
@@ -12,55 +8,38 @@ from crlmrad.models.samples import Array
 METRICS = ("auc", "auprc", "accuracy", "sensitivity", "specificity")
 
 
-def resamples(patients: int, draws: int, seed: int) -> Array:
-    """Bootstrap weights of shape (draws, patients)."""
-    chance = np.full(patients, 1 / patients)
-    return np.random.default_rng(seed).multinomial(patients, chance, draws).astype(float)
-
-
-def _counts_at_or_above(outcome: Array, risk: Array, weights: Array) -> tuple[Array, Array]:
+def _counts_at_or_above(outcome: Array, risk: Array, weight: Array) -> tuple[Array, Array]:
     """True and false positives at each distinct risk, from the highest down, after a zero."""
     order = np.argsort(-risk, kind="stable")
     ends = np.flatnonzero(np.append(np.diff(risk[order]) != 0, True))
-    drawn = weights[:, order]
     events, everyone = (
-        np.pad(np.cumsum(counted, axis=1)[:, ends], ((0, 0), (1, 0)))
-        for counted in (drawn * outcome[order], drawn)
+        np.r_[0, np.cumsum(counted[order])[ends]] for counted in (weight * outcome, weight)
     )
     return events, everyone - events
 
 
-def _areas(outcome: Array, risk: Array, weights: Array) -> tuple[Array, Array]:
-    true, false = _counts_at_or_above(outcome, risk, weights)
-    events, others = true[:, -1], false[:, -1]
-    precision = true[:, 1:] / np.maximum(true + false, 1)[:, 1:]
-    with np.errstate(invalid="ignore"):
-        auc = np.trapezoid(true, false, axis=1) / (events * others)
-        # Average precision: a straight line between two points of this curve would flatter it.
-        auprc = (np.diff(true, axis=1) * precision).sum(axis=1) / events
-    return auc, auprc
-
-
-def resampled_auc(outcome: Array, risk: Array, weights: Array) -> Array:
-    """The area under the ROC curve of each resample; ties count half, one class gives NaN."""
-    return _areas(outcome, risk, weights)[0]
-
-
-def resampled_metrics(scored: pd.DataFrame, weights: Array) -> pd.DataFrame:
-    """The five metrics of each resample of rows with `outcome`, `risk` and `predicted`."""
-    outcome, risk, predicted = scored[["outcome", "risk", "predicted"]].to_numpy(dtype=float).T
-    right = (predicted == outcome).astype(float)
-    with np.errstate(invalid="ignore"):
-        shares = [
-            (weights @ (right * among)) / (weights @ among)
-            for among in (np.ones_like(outcome), outcome, 1 - outcome)
-        ]
-    return pd.DataFrame(dict(zip(METRICS, [*_areas(outcome, risk, weights), *shares], strict=True)))
+def denominators(outcome: Array) -> dict[str, Array]:
+    """Who counts towards each of the three shares."""
+    return {"accuracy": np.ones_like(outcome), "sensitivity": outcome, "specificity": 1 - outcome}
 
 
 def metrics(scored: pd.DataFrame) -> pd.Series:
-    """The five metrics of rows with `outcome`, `risk` and `predicted`."""
-    return resampled_metrics(scored, np.ones((1, len(scored)))).iloc[0]
+    """Those of rows with `outcome`, `risk`, `predicted` and perhaps a positive `weight`.
+
+    Tied risks count a half, and what takes an absent class is NaN.
+    """
+    outcome, risk, predicted = scored[["outcome", "risk", "predicted"]].to_numpy(dtype=float).T
+    weight = scored["weight"].to_numpy() if "weight" in scored else np.ones(len(scored))
+    true, false = _counts_at_or_above(outcome, risk, weight)
+    right = weight * (predicted == outcome)
+    with np.errstate(invalid="ignore"):
+        areas = {
+            "auc": np.trapezoid(true, false) / (true[-1] * false[-1]),
+            # Average precision: a straight line between two points of this curve would flatter it.
+            "auprc": (np.diff(true) * (true[1:] / (true + false)[1:])).sum() / true[-1],
+        }
+        shares = {name: right @ who / (weight @ who) for name, who in denominators(outcome).items()}
+    return pd.Series(areas | shares)
 
 
 def youden_threshold(outcome: Array, risk: Array) -> float:
@@ -69,11 +48,10 @@ def youden_threshold(outcome: Array, risk: Array) -> float:
     Rows without an outcome are passed over. Among equally good cuts the middle one is taken.
     """
     known = ~np.isnan(outcome)
-    outcome, risk = outcome[known], risk[known]
-    levels = np.unique(risk)[::-1]
-    if len(levels) == 1:
-        return float(levels[0])
-    true, false = (row[0] for row in _counts_at_or_above(outcome, risk, np.ones((1, len(risk)))))
+    levels = np.unique(risk[known])[::-1]
+    if len(levels) < 2:
+        return float(np.median(risk))
+    true, false = _counts_at_or_above(outcome[known], risk[known], np.ones(known.sum()))
     # Youden's J times both class sizes: whole numbers, so that ties are exact.
     gain = (true * false[-1] - false * true[-1])[1:-1]
     tied = np.flatnonzero(gain == gain.max())

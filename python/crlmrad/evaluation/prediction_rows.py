@@ -1,16 +1,14 @@
 """Rows of `predictions.csv` and `search.csv`."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from crlmrad.models.risk_model import RiskModel
 from crlmrad.models.samples import Array
 from crlmrad.models.search import Candidate
-from crlmrad.protocols.patients import Patients
-from crlmrad.results.key import KEY, Key
+from crlmrad.results.key import Key
 
 
 def scored_rows(
@@ -27,19 +25,6 @@ def scored_rows(
             "synthetic": False,
         }
     )
-
-
-def apply_model(model: RiskModel, patients: Patients) -> pd.DataFrame:
-    """A finished model's verdict on a cohort that had no part in it."""
-    risk = model.risk(patients.inputs, patients.batch)
-    return scored_rows(patients.outcomes["outcome"], risk, model.threshold)
-
-
-def labelled_groups(predictions: pd.DataFrame) -> Iterator[tuple[Key, str, pd.DataFrame]]:
-    """The rows with a binary outcome, for each configuration and cohort in turn."""
-    labelled = predictions[predictions["outcome"].notna()]
-    for (*key, cohort), rows in labelled.groupby([*KEY, "cohort"], sort=False):
-        yield Key._make(key), str(cohort), rows
 
 
 def search_rows(key: Key, candidates: Sequence[Candidate], outer_fold: int) -> pd.DataFrame:

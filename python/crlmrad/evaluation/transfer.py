@@ -1,25 +1,8 @@
-"""Will it transfer? Results by scanner and subgroup, and feature shift between cohorts."""
+"""How far the features of a validation cohort lie from those of discovery."""
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-
-from crlmrad.evaluation.intervals import delong
-
-# With fewer events or non-events than this, an AUC says nothing and its interval is too narrow.
-MIN_PER_CLASS = 5
-
-
-def subgroup_auc(scored: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
-    """One model's AUC at each level of each column of `groups`, which is indexed by patient."""
-    rows = []
-    for variable, levels in groups.items():
-        for level, members in scored.groupby(scored["patient"].map(levels)):
-            events = int(members["outcome"].sum())
-            enough = min(events, len(members) - events) >= MIN_PER_CLASS
-            interval = delong(members["outcome"], members["risk"]) if enough else [np.nan] * 3
-            rows.append([variable, level, len(members), events, *interval])
-    return pd.DataFrame(rows, columns=["variable", "level", "n", "events", "auc", "lower", "upper"])
 
 
 def feature_shift(discovery: pd.DataFrame, validation: pd.DataFrame) -> pd.DataFrame:

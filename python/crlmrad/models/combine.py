@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from crlmrad.models.predictor import Predictor
@@ -56,13 +57,46 @@ class Stack(Predictor):
 
     def combine(self, risks: list[Array]) -> Array:
         """The stack's risk, given each member's."""
-        return expit(self.intercept + np.tensordot(self.weights, log_odds(np.array(risks)), 1))
+        return StackWeights(self.weights, self.intercept).combine(risks)
 
     def risk(self, x: Array) -> Array:
         if x.shape[1] != sum(self.widths):
             raise ValueError(f"Expected {sum(self.widths)} features, got {x.shape[1]}.")
         parts = zip(self.members, self.columns(), strict=True)
         return self.combine([member.risk(x[:, columns]) for member, columns in parts])
+
+
+@dataclass(frozen=True)
+class StackWeights:
+    """Those of a `Stack`, apart from its members."""
+
+    weights: Array
+    intercept: float
+
+    def combine(self, risks: list[Array]) -> Array:
+        """The stack's risk, given each member's."""
+        return expit(self.intercept + np.tensordot(self.weights, log_odds(np.array(risks)), 1))
+
+
+def stack_weights(outcome: Array, risks: list[Array]) -> StackWeights:
+    """A logistic regression on the log odds of the members' out-of-fold `risks`.
+
+    Weights may not be negative: a useless model's out-of-fold risks run slightly against the
+    outcome, and would be turned upside down. They are drawn gently towards a plain average.
+    """
+    known = ~np.isnan(outcome)
+    design = np.column_stack([np.ones(len(known)), *map(log_odds, risks)])[known]
+    start = np.array([0, *[1 / len(risks)] * len(risks)])
+    pull = np.array([0, *[4.0] * len(risks)])
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        score, away = design @ weights, weights - start
+        value = (np.logaddexp(0, score) - outcome[known] * score).sum() + pull @ away**2 / 2
+        return value, design.T @ (expit(score) - outcome[known]) + pull * away
+
+    bounds = [(None, None), *[(0, None)] * len(risks)]
+    found = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    return StackWeights(found[1:], float(found[0]))
 
 
 def _check_members(members: tuple[Predictor, ...]) -> None:

@@ -15,11 +15,11 @@ from crlmrad.models.preparation import (
     CLIP_QUANTILES,
     MAX_CORRELATION,
     feature_matrix,
-    prepare,
     prune,
 )
 from crlmrad.models.registry import family
 from crlmrad.models.samples import Array, Fold, Sample
+from crlmrad.protocols.sound.preparation import prepare_features
 
 _BUDGETS = ("quick", "standard", "paper")
 
@@ -133,10 +133,7 @@ class Preparer(_NamedColumns):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         features, batch = self._split(X, self.batch, reset=True)
-        unread = np.full(len(features), np.nan)
-        prepared = prepare(
-            features, unread, protocol="sound", reduced=self.reduced, batch=batch, seed=0
-        )
+        prepared = prepare_features(features, batch, reduced=self.reduced).finished()
         self.preparation_, self.pruning_ = prepared.preparation, prepared.pruning
         self.outputs_ = self.preparation_.outputs
         return self

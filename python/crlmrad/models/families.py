@@ -67,5 +67,4 @@ GRADIENT_BOOSTING = TunedFamily(
     stages={"quick": (25, 50), "standard": (40, 80, 160), "paper": (50, 100, 200, 300)},
     calibrate=logistic_calibration,
 )
-SIZE = TunedFamily("scikit-learn", linear.fit_size)
 CLINICAL = TunedFamily("scikit-learn", linear.fit_clinical)

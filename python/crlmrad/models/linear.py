@@ -1,7 +1,7 @@
 """Logistic regression, discriminant analysis and naive Bayes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
@@ -11,7 +11,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
-from crlmrad.errors import InputError
 from crlmrad.models.additive import Additive
 from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Sample
@@ -20,7 +19,6 @@ from crlmrad.models.search import Parameters
 # liblinear penalises the intercept as a feature of this size; a large one makes that negligible.
 _INTERCEPT_SCALING = 10.0
 _LASSO_START = 1500
-_MIN_SIZE_LOG_ODDS_PER_SD = 0.05
 
 
 @dataclass(frozen=True)
@@ -71,19 +69,6 @@ def fit_logit(candidates: Sequence[Parameters], train: Sample, seed: int) -> lis
 def fit_clinical(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
     """Logistic regression with a light ridge, which keeps a separating predictor finite."""
     return [_ridge(_RowSpace.of(train.x), train.outcome, 1.0)]
-
-
-def fit_size(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
-    """Logistic regression on size, held to a rising risk so that its AUC is that of size itself."""
-    if train.x.shape[1] != 1:
-        raise InputError(f"The size model takes one column, not {train.x.shape[1]}.")
-    sd = train.x.std() or 1.0
-    model = _ridge(_RowSpace.of(train.x), train.outcome, 0.1 * sd**2)
-    floor = _MIN_SIZE_LOG_ODDS_PER_SD / sd
-    if model.linear[0] < floor:
-        intercept = float(logit(train.outcome.mean()) - floor * train.x.mean())
-        model = replace(model, linear=np.array([floor]), intercept=intercept)
-    return [model]
 
 
 def fit_lda(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:

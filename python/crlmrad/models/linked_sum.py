@@ -10,7 +10,7 @@ from scipy.special import expit
 from crlmrad.models.predictor import Predictor
 from crlmrad.models.samples import Array
 
-_RISK_OF_SCORE = {
+RISK_OF_SCORE = {
     "logit": expit,
     # The score is the log of a cumulative hazard. Past 10 the risk is 1 to the last bit.
     "cloglog": lambda score: -np.expm1(-np.exp(np.minimum(score, 10))),
@@ -27,7 +27,7 @@ class Scored(Predictor):
     link: str = "logit"
 
     def __post_init__(self) -> None:
-        if self.link not in _RISK_OF_SCORE:
+        if self.link not in RISK_OF_SCORE:
             raise ValueError(f"{self.link!r} is not a known link")
 
     @abstractmethod
@@ -36,7 +36,7 @@ class Scored(Predictor):
 
     def risk_of_total(self, total: Array) -> Array:
         """The risk that belongs to a sum of terms."""
-        return _RISK_OF_SCORE[self.link](self.intercept + self.slope * total)
+        return RISK_OF_SCORE[self.link](self.intercept + self.slope * total)
 
     def risk(self, x: Array) -> Array:
         return self.risk_of_total(self.total(x))

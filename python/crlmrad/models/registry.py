@@ -18,6 +18,7 @@ class Model:
     is built by its protocol. `step` ranks it from simple to complex, for the choice among models.
     `cost` is that of one search against a linear model's, so that long searches start first.
     A `radiomic` model reads features and nothing else, and one that `votes` also forms ensembles.
+    A `fixed` one is not tuned, and every `sound` study fits it.
     """
 
     name: str
@@ -26,6 +27,7 @@ class Model:
     step: int
     cost: float = 1
     radiomic: bool = True
+    fixed: bool = False
     needs_times: bool = False
     in_paper: bool = False
     mlp: bool = False
@@ -38,6 +40,9 @@ _SURVIVAL = "crlmrad.models.survival:"
 _NEURAL = "crlmrad.models.neural.families:"
 # fmt: off
 MODELS = {model.name: model for model in (
+    Model("base", "Base model", None, 1, radiomic=False, fixed=True),
+    Model("radiomic", "Radiomic score", None, 2, fixed=True),
+    Model("combined", "Combined model", None, 3, radiomic=False, fixed=True),
     Model("lda", "LDA", _CLASSICAL + "LDA", 2, in_paper=True),
     Model("logit", "Logistic regression", _CLASSICAL + "LOGIT", 2, in_paper=True),
     Model("naive_bayes", "Naive Bayes", _CLASSICAL + "NAIVE_BAYES", 2, in_paper=True),
@@ -55,8 +60,8 @@ MODELS = {model.name: model for model in (
     Model("survival_forest", "Survival forest", _SURVIVAL + "SURVIVAL_FOREST", 4, 2,
           needs_times=True),
     Model("average", "Average of leading models", None, 3),
-    Model("size", "Lesion size", _CLASSICAL + "SIZE", 0, radiomic=False),
-    Model("clinical", "Clinical model", _CLASSICAL + "CLINICAL", 1, radiomic=False),
+    Model("size", "Lesion size", _CLASSICAL + "CLINICAL", 0, radiomic=False, fixed=True),
+    Model("clinical", "Clinical model", _CLASSICAL + "CLINICAL", 1, radiomic=False, fixed=True),
     Model("clinical_mlp", "Clinical MLP", _NEURAL + "CLINICAL_MLP", 5, 2,
           radiomic=False, choosable=False),
     Model("clinical_radiomics", "Clinical plus radiomics", None, 3, radiomic=False),

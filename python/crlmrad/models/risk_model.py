@@ -8,6 +8,7 @@ import pandas as pd
 
 from crlmrad.models.predictor import Predictor
 from crlmrad.models.preparation import Preparation
+from crlmrad.models.recalibration import Recalibration
 from crlmrad.models.samples import Array
 
 BASE_SOURCES = ("clinical", "size", "extent")
@@ -23,13 +24,14 @@ def is_feature_set(source: str) -> bool:
 class RiskModel:
     """The preparation of each source table, and a predictor on their columns side by side.
 
-    A source is `lmax`, `ratio`, `size` or `clinical`. A risk at or above `threshold` predicts the
+    A source is a feature set or one of `BASE_SOURCES`. A risk at or above `threshold` predicts the
     event.
     """
 
     preparations: Mapping[str, Preparation]
     predictor: Predictor
     threshold: float
+    recalibration: Recalibration | None = None
 
     @property
     def features(self) -> list[tuple[str, str]]:
@@ -51,4 +53,5 @@ class RiskModel:
 
     def risk(self, inputs: Mapping[str, pd.DataFrame], batch: pd.Series | None = None) -> Array:
         """The probability of the event for each row."""
-        return np.asarray(self.predictor.risk(self.prepared(inputs, batch)), dtype=float)
+        risk = np.asarray(self.predictor.risk(self.prepared(inputs, batch)), dtype=float)
+        return self.recalibration(risk) if self.recalibration else risk

@@ -15,7 +15,7 @@ class Sample:
 
     `x` is (rows, features) and has no gaps. `outcome` is 1, 0, or NaN for a patient who was
     censored before the horizon. `time` and `event` are None for an endpoint without times, and NaN
-    for synthetic rows.
+    for synthetic rows. A patient with a competing event is event-free beyond everyone's time.
     """
 
     x: Array

@@ -15,7 +15,7 @@ Parameters = dict[str, Any]
 
 @dataclass(frozen=True)
 class Candidate:
-    """One setting that was tried: its mean fold AUC, and the fits and epochs that it cost."""
+    """One setting that was tried: its mean fold score, and the fits and epochs that it cost."""
 
     parameters: Parameters
     score: float
@@ -46,7 +46,7 @@ class Family(Protocol):
     """A kind of model with its way of being tuned."""
 
     def search(self, folds: Sequence[Fold], budget: str, seed: int) -> Search:
-        """Find the parameters of highest mean AUC on the folds' labelled test rows."""
+        """Find the parameters of best mean `discrimination` on the folds' test rows."""
 
     def fit(self, parameters: Parameters, train: Sample, seed: int) -> Predictor:
         """Fit one model with parameters that `search` found."""
@@ -115,10 +115,27 @@ def auc(outcome: Array, risk: Array) -> float:
     return float((rank_sum - events * (events + 1) / 2) / (events * others))
 
 
-def mean_auc(folds: Sequence[Fold], predictors: Sequence[Predictor]) -> float:
-    """The mean AUC over the folds that have one, and that of chance if none has."""
+def concordance(time: Array, event: Array, risk: Array) -> float:
+    """Harrell's C-index; ties in risk count a half. NaN unless some pair is comparable."""
+    cases = event == 1
+    later = (time > time[cases, None]) | ((time == time[cases, None]) & ~cases)
+    if not later.any():
+        return float("nan")
+    return float((np.sign(risk[cases, None] - risk)[later].mean() + 1) / 2)
+
+
+def discrimination(test: Sample, risk: Array) -> float:
+    """What a search maximises: the C-index where there are times, and otherwise the AUC."""
+    if test.time is None or test.event is None:
+        return auc(test.outcome, risk)
+    timed = ~np.isnan(test.time)
+    return concordance(test.time[timed], test.event[timed], np.asarray(risk, dtype=float)[timed])
+
+
+def mean_discrimination(folds: Sequence[Fold], predictors: Sequence[Predictor]) -> float:
+    """The mean over the folds that have one, and that of chance if none has."""
     scores = [
-        auc(fold.test.outcome, predictor.risk(fold.test.x))
+        discrimination(fold.test, predictor.risk(fold.test.x))
         for fold, predictor in zip(folds, predictors, strict=True)
     ]
     return 0.5 if np.isnan(scores).all() else float(np.nanmean(scores))
@@ -138,7 +155,7 @@ def best_of(trials: Iterable[Trial], folds: Sequence[Fold]) -> Search:
     """Score each trial and keep the models of the best, which is the first among equals."""
     candidates: list[Candidate] = []
     for trial in trials:
-        score = mean_auc(folds, trial.predictors)
+        score = mean_discrimination(folds, trial.predictors)
         if all(score > earlier.score for earlier in candidates):
             winner = trial
         candidates.append(Candidate(trial.parameters, score, trial.fits, trial.epochs))

@@ -1,8 +1,6 @@
 """The elastic-net Cox model and the survival forest, which learn from times as well as events."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from sksurv.ensemble import RandomSurvivalForest
@@ -15,6 +13,7 @@ from crlmrad.models.additive import Additive
 from crlmrad.models.calibration import posterior_slope
 from crlmrad.models.families import FOREST_DRAWS, FOREST_REFIT, FOREST_STAGES
 from crlmrad.models.forests import tree_settings
+from crlmrad.models.likelihoods import FollowUp
 from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Sample
 from crlmrad.models.search import Between, Parameters
@@ -25,7 +24,6 @@ from crlmrad.models.tuning import TunedFamily
 _FOREST_INTERVALS = 10
 # A tree's cost grows with about the square of its rows, so a large cohort is shared among trees.
 _MAX_ROWS_PER_TREE = 500
-_MIN_HAZARD = 1e-6
 
 
 def timed_rows(train: Sample) -> Sample:
@@ -39,61 +37,39 @@ def timed_rows(train: Sample) -> Sample:
     return train
 
 
-@dataclass(frozen=True)
-class FollowUp:
-    """Times and events, and the time `until` which a risk counts events.
+def _follow_up(sample: Sample) -> FollowUp:
+    """That of a sample from `timed_rows`.
 
-    That is the horizon. Without one it is the first time at which the Kaplan-Meier risk reaches the
-    share of patients who had the event, so that risks are on the scale of the binary outcome.
+    Without a horizon, risks are for the first time at which the Kaplan-Meier risk reaches the share
+    of patients who had the event, so that they are on the scale of the binary outcome.
     """
-
-    time: Array
-    event: Array
-    until: float
-
-    @classmethod
-    def of(cls, sample: Sample) -> Self:
-        """The follow-up of a sample from `timed_rows`."""
-        time, event = np.asarray(sample.time, dtype=float), np.asarray(sample.event, dtype=bool)
-        if sample.horizon is not None:
-            return cls(time, event, sample.horizon)
+    time, event = np.asarray(sample.time, dtype=float), np.asarray(sample.event, dtype=bool)
+    horizon = sample.horizon
+    if horizon is None:
         times, survival = kaplan_meier_estimator(event, time)
-        return cls(time, event, times[np.argmax(1 - survival >= event.mean() - 1e-12)])
+        horizon = times[np.argmax(1 - survival >= event.mean() - 1e-12)]
+    return FollowUp(time, event, np.zeros_like(event), horizon)
 
-    def at_risk(self, score: Array) -> Array:
-        """For each event, the summed relative hazard of those still followed (Breslow's ties)."""
-        order = np.argsort(self.time)
-        remaining = np.cumsum(np.exp(score[order])[::-1])[::-1]
-        return remaining[np.searchsorted(self.time[order], self.time[self.event])]
 
-    def log_baseline(self, score: Array) -> float:
-        """The log of Breslow's cumulative hazard by `until`, for a score of 0."""
-        counted = self.time[self.event] <= self.until
-        return float(np.log(max((1 / self.at_risk(score))[counted].sum(), _MIN_HAZARD)))
+def _coarse(follow_up: FollowUp) -> tuple[Array, int]:
+    """Times as interval numbers, and the number of the interval that ends at the horizon.
 
-    def coarse(self) -> tuple[Array, int]:
-        """Times as interval numbers, and the number of the interval that ends at `until`.
-
-        As in a life table, an event counts at the end of its interval and a censoring at the
-        nearer end.
-        """
-        quantiles = np.linspace(0, 1, _FOREST_INTERVALS + 1)[1:]
-        ends = np.unique([*np.quantile(self.time[self.event], quantiles), self.until])
-        middles = (np.r_[0, ends[:-1]] + ends) / 2
-        interval = np.where(
-            self.event, np.searchsorted(ends, self.time) + 1, np.searchsorted(middles, self.time)
-        )
-        return interval, int(np.searchsorted(ends, self.until)) + 1
+    As in a life table, an event counts at the end of its interval, a censoring at the nearer end.
+    """
+    time, event = follow_up.time, follow_up.event
+    quantiles = np.linspace(0, 1, _FOREST_INTERVALS + 1)[1:]
+    ends = np.unique([*np.quantile(time[event], quantiles), follow_up.horizon])
+    middles = (np.r_[0, ends[:-1]] + ends) / 2
+    interval = np.where(event, np.searchsorted(ends, time) + 1, np.searchsorted(middles, time))
+    return interval, int(np.searchsorted(ends, follow_up.horizon)) + 1
 
 
 def fit_cox_net(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
     """Cox models whose penalty is `alpha_fraction` of the smallest that would keep no feature."""
-    follow_up = FollowUp.of(train)
+    follow_up = _follow_up(train)
     centre = train.x.mean(axis=0)
     x = train.x - centre
-    hazard = 1 / follow_up.at_risk(np.zeros(len(x)))
-    expected = (follow_up.time[:, None] >= follow_up.time[follow_up.event]) @ hazard
-    gradient = max(np.abs((follow_up.event - expected) @ x).max() / len(x), 1e-12)
+    gradient = max(np.abs(follow_up.residuals(np.zeros(len(x))) @ x).max() / len(x), 1e-12)
     y = Surv.from_arrays(follow_up.event, follow_up.time)
 
     models: list[Scored] = []
@@ -103,26 +79,23 @@ def fit_cox_net(candidates: Sequence[Parameters], train: Sample, seed: int) -> l
         alphas = fractions * gradient / candidate["l1_ratio"]
         cox = CoxnetSurvivalAnalysis(alphas=alphas, l1_ratio=candidate["l1_ratio"], tol=1e-5)
         linear = cox.fit(x, y).coef_[:, -1].copy()
-        intercept = follow_up.log_baseline(x @ linear) - float(centre @ linear)
+        intercept = follow_up.intercept(x @ linear) - float(centre @ linear)
         models.append(Additive(linear, intercept=intercept, link="cloglog"))
     return models
 
 
 def cox_calibration(score: Array, held_out: Sample) -> tuple[float, float]:
     """The slope and intercept that turn held-out scores into log cumulative hazards."""
-    score, follow_up = score[_has_time(held_out)], FollowUp.of(timed_rows(held_out))
+    score, follow_up = score[_has_time(held_out)], _follow_up(timed_rows(held_out))
 
-    def log_likelihood(scaled: Array) -> float:
-        return float(scaled[follow_up.event].sum() - np.log(follow_up.at_risk(scaled)).sum())
-
-    slope = posterior_slope(score, log_likelihood)
-    return slope, follow_up.log_baseline(slope * score)
+    slope = posterior_slope(score, follow_up.log_likelihood)
+    return slope, follow_up.intercept(slope * score)
 
 
 def fit_survival_forest(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:
     """Log-rank forests whose risk is the mean Kaplan-Meier risk in a patient's leaves."""
-    follow_up = FollowUp.of(train)
-    interval, last = follow_up.coarse()
+    follow_up = _follow_up(train)
+    interval, last = _coarse(follow_up)
     y = Surv.from_arrays(follow_up.event, interval)
     models: list[Scored] = []
     for candidate in candidates:

@@ -1,5 +1,7 @@
 """Write the chosen model of each endpoint to `models/<endpoint>/`."""
 
+import shutil
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -9,42 +11,63 @@ import crlmrad
 from crlmrad.cohorts.feature_tables import recorded_settings
 from crlmrad.extraction.provenance import recorded_extraction
 from crlmrad.features.settings import Extraction
+from crlmrad.models.equation import Equation
 from crlmrad.models.shapley import summarise_background
-from crlmrad.pipeline.analysis import Analysis, risk_cut, rows_of
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.prediction.card import model_card
 from crlmrad.prediction.frozen import Description, Discrimination, FrozenModel, raw_values
 from crlmrad.prediction.new_clinical import reading_record
 from crlmrad.prediction.novelty import Novelty
+from crlmrad.protocols.plan import Findings
+from crlmrad.results.csv_files import write_csv
 from crlmrad.results.key import Key
+from crlmrad.results.tables import rows_of
 from crlmrad.study.settings import Study
 
 
-def freeze(study: Study, inputs: Inputs, analysis: Analysis, models: Path) -> None:
-    """Freeze the chosen model and, if that is a baseline, the best radiomic one beside it."""
-    findings = analysis.findings
-    folder = models / findings.selected.endpoint
+def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path) -> None:
+    """Freeze the selected model and, if it reads more than features, the radiomic one in it."""
+    folder, checksum = models / findings.selected.endpoint, None
     places = {findings.explained: folder / "radiomic"} | {findings.selected: folder}
     for key, place in places.items():
-        model, discovery = findings.models[key], analysis.discovery
+        model, discovery = findings.models[key], findings.discovery
+        about = _describe(study, inputs, findings, key)
         frozen = FrozenModel(
-            _describe(study, inputs, analysis, key),
+            about.model_copy(update={"radiomic_checksum": checksum}),
             model,
             summarise_background(model.prepared(discovery.inputs, discovery.batch)),
             Novelty.of(raw_values(model, discovery.inputs)),
         )
-        frozen.save(place)
+        checksum = frozen.save(place)
         (place / "README.md").write_text(model_card(frozen), encoding="utf-8")
+        if equation := findings.equations.get(key):
+            _write_equation(equation, key, place)
+    if (key := findings.selected).model == "radiomic":
+        # The score has one address, whether or not there is a base model to add it to.
+        shutil.copytree(folder, folder / "radiomic")
 
 
-def _describe(study: Study, inputs: Inputs, analysis: Analysis, key: Key) -> Description:
-    model, endpoint = analysis.findings.models[key], study.endpoints[key.endpoint]
-    table = analysis.tables["performance"]
-    auc = table[rows_of(table, key) & (table["metric"] == "auc")].rename(
+def _write_equation(equation: Equation, key: Key, folder: Path) -> None:
+    for stem, table in {"equation": equation.terms, "baseline": equation.baseline}.items():
+        write_csv(key.label(table)[["endpoint", "model", *table]], folder / f"{stem}.csv")
+    if key.model == "radiomic":
+        write_csv(equation.coefficients, folder / "coefficients.csv")
+
+
+def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Description:
+    model, discovery, equation = (
+        findings.models[key],
+        findings.discovery,
+        findings.equations.get(key),
+    )
+    table, cohorts = findings.tables["performance"], {one.name: one for one in inputs.cohorts}
+    metric = "c_index" if discovery.has_times else "auc"
+    found = table[rows_of(table, key) & (table["metric"] == metric)].rename(
         columns={"estimate": "auc", "estimate_corrected": "corrected"}
     )
-    auc["role"] = [study.cohorts[name].role for name in auc["cohort"]]
-    auc = auc.reindex(columns=list(Discrimination.model_fields)).astype(object)
+    found["role"] = [cohorts[name].role for name in found["cohort"]]
+    found["internal"] = [cohorts[name].internal for name in found["cohort"]]
+    found = found.reindex(columns=list(Discrimination.model_fields)).astype(object)
     extraction, reading = _provenance(study, inputs, key.endpoint)
     return Description.model_validate(
         {
@@ -52,14 +75,19 @@ def _describe(study: Study, inputs: Inputs, analysis: Analysis, key: Key) -> Des
             "crlmrad_version": crlmrad.__version__,
             "title": study.title,
             "synthetic": study.synthetic,
-            "label": endpoint.label or key.endpoint,
-            "horizon": endpoint.horizon,
+            "label": study.endpoints[key.endpoint].label or key.endpoint,
+            "horizon": discovery.horizon,
             "sources": list(model.preparations),
             "threshold": model.threshold,
-            "risk_cut": risk_cut(analysis.findings, key, study.discovery),
-            "performance": auc.where(pd.notna(auc), None).to_dict("records"),
+            "risk_cut": findings.risk_cuts[key],
+            "performance": found.where(pd.notna(found), None).to_dict("records"),
             "extraction": extraction and extraction.as_dict(),
             "reading": reading,
+            "competing": bool(discovery.outcomes["competing"].any()),
+            "baseline": equation.baseline.to_numpy().tolist()
+            if equation and discovery.has_times
+            else None,
+            "recalibration": model.recalibration and astuple(model.recalibration),
         }
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +15,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from crlmrad.errors import InputError
 from crlmrad.models.combat import NEW_HOSPITAL
 from crlmrad.models.predictor import damaged, from_arrays, to_arrays
-from crlmrad.models.preparation import Preparation, feature_matrix
-from crlmrad.models.risk_model import RiskModel
+from crlmrad.models.preparation import Preparation
+from crlmrad.models.recalibration import Recalibration
+from crlmrad.models.risk_model import RiskModel, is_feature_set
 from crlmrad.models.samples import Array
 from crlmrad.models.shapley import shap_values
 from crlmrad.prediction.novelty import Novelty
+from crlmrad.tasks.digests import file_digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_GAPS = 0.2
 
 
@@ -29,7 +32,7 @@ class _Record(BaseModel):
 
 
 class Discrimination(_Record):
-    """The model's AUC in one cohort of its study."""
+    """How well the model ranked one cohort of its study. `auc` holds the value of `metric`."""
 
     cohort: str
     role: str
@@ -39,10 +42,16 @@ class Discrimination(_Record):
     lower: float | None
     upper: float | None
     corrected: float | None = None
+    metric: Literal["auc", "c_index"] = "auc"
+    internal: bool = False
 
 
 class Description(_Record):
-    """`model.json`. `reading` holds the study settings by which new data are read."""
+    """`model.json`. `reading` holds the study settings by which new data are read.
+
+    `baseline` is one patient's risk by month. `checksum` is that of the arrays, and
+    `radiomic_checksum` that of the model in `radiomic/`. Version 1 lacks the fields with a default.
+    """
 
     format_version: int = FORMAT_VERSION
     crlmrad_version: str
@@ -62,6 +71,11 @@ class Description(_Record):
     performance: list[Discrimination]
     extraction: dict[str, Any] | None
     reading: dict[str, Any]
+    competing: bool = False
+    baseline: list[tuple[float, float]] | None = None
+    recalibration: tuple[float, float] | None = None
+    checksum: str | None = None
+    radiomic_checksum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,11 +102,13 @@ class FrozenModel:
             )
         risk = self.model.risk(inputs, self._batch(raw))
         far = self.novelty.distance(raw) > self.novelty.limit
-        gaps = raw.isna().mean(axis=1).to_numpy()
+        # By source: a missing clinical predictor must not be lost among a thousand features.
+        source = pd.Index([source for source, _ in self.model.features])
+        gaps = raw.isna().set_axis(source, axis=1).T.groupby(level=0).mean().max().to_numpy()
         warnings = [
             " ".join(
                 ["Unlike 99% of the training patients; the risk may not hold."] * bool(is_far)
-                + [f"{share:.0%} of the model's inputs are missing, and were filled in."]
+                + [f"{share:.0%} of one of the model's input tables is missing, and was filled in."]
                 * bool(share > _MOST_GAPS)
             )
             for is_far, share in zip(far, gaps, strict=True)
@@ -116,8 +132,18 @@ class FrozenModel:
         values, base = shap_values(self.model.predictor, x, self.background, 0)
         return pd.DataFrame(values, index=raw.index, columns=raw.columns), base
 
-    def save(self, folder: Path) -> None:
-        """Write `model.json` and `arrays.npz`."""
+    def curve(self, risk: float) -> pd.Series | None:
+        """The risk by each month, given that at the horizon; None if the model has no times."""
+        if not self.description.baseline:
+            return None
+        months, baseline = np.transpose(self.description.baseline)
+        hazard = pd.Series(-np.log1p(-baseline), pd.Index(months, name="months"), name="risk")
+        return 1 - (1 - risk) ** (
+            hazard / (np.interp(self.description.horizon or 0, months, hazard) or np.inf)
+        )
+
+    def save(self, folder: Path) -> str:
+        """Write `model.json` and `arrays.npz`, and return the checksum that ties them together."""
         groups = {
             "predictor": to_arrays(self.model.predictor),
             "shap": {"background": self.background},
@@ -131,8 +157,10 @@ class FrozenModel:
             for name, array in named.items()
         }
         np.savez_compressed(folder / "arrays.npz", allow_pickle=False, **arrays)
-        text = self.description.model_dump_json(indent=1)
+        checksum = file_digest(folder / "arrays.npz")
+        text = self.description.model_copy(update={"checksum": checksum}).model_dump_json(indent=1)
         (folder / "model.json").write_text(text, encoding="utf-8")
+        return checksum
 
     def _inputs(
         self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]
@@ -154,9 +182,14 @@ class FrozenModel:
 def raw_values(model: RiskModel, inputs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The columns that `model` reads, before any preparation."""
     tables = [
-        pd.DataFrame(feature_matrix(inputs[source], step.outputs), columns=list(step.outputs))
+        pd.DataFrame(step.raw(inputs[source]), columns=list(step.outputs))
         for source, step in model.preparations.items()
     ]
+    if sum(map(is_feature_set, model.preparations)) > 1:  # Their features share names.
+        tables = [
+            table.add_prefix(f"{source}:") if is_feature_set(source) else table
+            for source, table in zip(model.preparations, tables, strict=True)
+        ]
     return pd.concat(tables, axis=1).set_axis(inputs[next(iter(model.preparations))].index)
 
 
@@ -177,22 +210,34 @@ def load_model(path: str | Path) -> FrozenModel:
     try:
         record = json.loads((folder / "model.json").read_bytes())
         version = record["format_version"]
-        if version == FORMAT_VERSION:
+        if version in range(1, FORMAT_VERSION + 1):
             return _rebuild(Description.model_validate(record), folder / "arrays.npz")
     except InputError:
         raise
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise damaged(ValueError(f"model.json: {field}")) from error
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        KeyError,
+        TypeError,
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+        RuntimeError,
+    ) as error:
         raise damaged(error) from error
     raise InputError(
-        f"{folder} has format version {version}, and this crlmrad reads version {FORMAT_VERSION}. "
+        f"{folder} has format version {version}, and this crlmrad reads up to {FORMAT_VERSION}. "
         "Upgrade crlmrad."
     )
 
 
 def _rebuild(description: Description, file: Path) -> FrozenModel:
+    if description.format_version > 1 and file_digest(file) != description.checksum:
+        raise ValueError("arrays.npz is not the one that model.json was written with")
     groups: dict[str, dict[str, Any]] = {}
     with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
         for key, array in stored.items():
@@ -201,7 +246,12 @@ def _rebuild(description: Description, file: Path) -> FrozenModel:
     preparations: dict[str, Preparation] = {
         source: Preparation.from_arrays(groups[source]) for source in description.sources
     }
-    model = RiskModel(preparations, from_arrays(groups["predictor"]), description.threshold)
+    model = RiskModel(
+        preparations,
+        from_arrays(groups["predictor"]),
+        description.threshold,
+        Recalibration(*description.recalibration) if description.recalibration else None,
+    )
     background = groups["shap"]["background"]
     model.predictor.risk(np.zeros((1, len(model.features))))
     return FrozenModel(description, model, background, Novelty(**groups["novelty"]))

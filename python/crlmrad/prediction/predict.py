@@ -90,6 +90,7 @@ def _record(frozen: FrozenModel, patients: int) -> dict[str, Any]:
         | {
             "discovery_n": discovery.n,
             "discovery_events": discovery.events,
+            "discovery_metric": discovery.metric,
             "discovery_auc": discovery.auc,
             "discovery_auc_corrected": discovery.corrected,
         },

@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from crlmrad.evaluation.appraisal import appraise
-from crlmrad.evaluation.intervals import performance
-from crlmrad.evaluation.prediction_rows import scored_rows
-from crlmrad.evaluation.transfer import MIN_PER_CLASS
+from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
+from crlmrad.evaluation.subgroups import MIN_PER_CLASS, informative
 from crlmrad.prediction.frozen import FrozenModel
 from crlmrad.prediction.new_clinical import NEW
 from crlmrad.report.render import render_report
@@ -21,7 +20,6 @@ from crlmrad.tasks.runner import Runner
 from crlmrad.tasks.stopwatch import Stopwatch
 
 log = logging.getLogger(__name__)
-_SEED = 1
 
 
 def validate(
@@ -34,38 +32,35 @@ def validate(
     report: bool,
 ) -> None:
     """Write `out/validation/`, laid out as a study's results are, and the report beside it."""
-    about, known = frozen.description, outcomes["event"].notna()
-    risks, outcomes = risks[known], outcomes[known]
-    events, others = (int((outcomes["outcome"] == value).sum()) for value in (1, 0))
-    if min(events, others) < MIN_PER_CLASS:
+    about = frozen.description
+    outcomes = outcomes.reindex(columns=["outcome", "time", "event", "competing"]).astype(float)
+    timed = bool(outcomes["time"].notna().any())
+    outcomes = outcomes.fillna({"competing": 0}).dropna(subset=["event", *["time"] * timed])
+    risks = risks.loc[outcomes.index]
+    if not informative(outcomes):
         log.info(
-            "No validation: it takes %d patients with the event and as many without, and there "
-            "are %d and %d.",
-            *(MIN_PER_CLASS, events, others),
+            "No validation: it takes %d patients with the event and as many more, and %d of %d "
+            "have it.",
+            *(MIN_PER_CLASS, outcomes["event"].sum(), len(outcomes)),
         )
         return
     key = Key(**about.model_dump(include=set(KEY)))
-    scored = scored_rows(outcomes["outcome"], risks["risk"].to_numpy(), about.threshold)
-    predictions = key.label(scored, cohort=NEW)
-    timed = predictions.join(outcomes[["time", "event"]], on="patient").assign(
-        shown=True, group=risks["risk_group"].to_numpy(), cut=about.risk_cut
+    verdicts = {key: Verdicts.frozen(risks["risk"].to_numpy(), about.threshold, about.risk_cut)}
+    cohort = ScoredCohort(NEW, outcomes, about.horizon, verdicts, outcomes[[]])
+    tables = appraise(cohort, shown=[key], leading=[key])
+    tables["performance"]["selected"] = True
+    tables["selection"] = key.label(
+        pd.DataFrame({"selected": [True], "explained": False, "threshold": about.threshold})
     )
-    tables = appraise(timed, about.horizon) | {
-        "predictions": predictions,
-        "performance": performance(predictions, _SEED).assign(selected=True),
-        "selection": key.label(
-            pd.DataFrame({"selected": [True], "explained": False, "threshold": about.threshold})
-        ),
-        "risk_group_members": timed.dropna(subset="time")[
-            [*KEY, "cohort", "patient", "group", "cut", "time", "event"]
-        ],
-    }
     folder = out / "validation"
     folder.mkdir()
     for stem, table in tables.items():
-        if not table.empty:
-            write_csv(table, folder / f"{stem}.csv")
-    endpoint = record["endpoints"][0] | {"has_times": bool(outcomes["time"].notna().any())}
+        write_csv(table, folder / f"{stem}.csv")
+    endpoint = record["endpoints"][0] | {
+        "has_times": timed,
+        "competing": bool(outcomes["competing"].any()),
+        "metric": cohort.metric,
+    }
     own = {
         "versions": versions(),
         "endpoints": [endpoint],

@@ -1,12 +1,13 @@
 """From checked cohorts to what a protocol sees of one endpoint."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.features.sets import chosen_sets
-from crlmrad.models.combat import NEW_HOSPITAL
+from crlmrad.models.risk_model import BASE_SOURCES
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Effort, Plan
 from crlmrad.study.settings import Study
@@ -24,49 +25,33 @@ def plan_for(study: Study, cohorts: Sequence[Cohort], endpoint: str) -> Plan:
         endpoint,
         feature_sets(study, cohorts),
         tuple(sorted(study.reduced)),
-        tuple(study.models) if study.models else None,
+        tuple(study.models) if isinstance(study.models, list) else study.compared,
         Effort(study.budget, study.seed, study.smote),
     )
 
 
-def patients_for(
-    study: Study, cohorts: Sequence[Cohort], endpoint: str, protocol: str, timed: bool = False
-) -> list[Patients]:
-    """Each cohort's patients with a known status, in the order of their ids; discovery first.
-
-    Under `paper` they need enough follow-up, and a binary outcome unless the analysis is `timed`.
-    """
-    sources = feature_sets(study, cohorts)
-    sized = all(cohort.size is not None for cohort in cohorts)
-    seen = []
-    for cohort in cohorts:
-        names = {f"{endpoint}_{part}": part for part in ("outcome", "time", "event")}
-        outcomes = cohort.table[list(names)].rename(columns=names).astype(float)
-        if protocol == "paper":
-            outcomes = outcomes[(outcomes["outcome"].notna() | timed) & ~cohort.short_follow_up]
-        # Sorted, so that the order of a spreadsheet's rows does not decide the folds.
-        outcomes = outcomes.dropna(subset="event").sort_index(key=lambda ids: ids.str.casefold())
-        inputs = {name: cohort.features[name] for name in sources}
-        if sized and cohort.size is not None:
-            inputs["size"] = cohort.size.to_frame()
-        if not cohort.predictors.columns.empty:
-            inputs["clinical"] = cohort.predictors
-        harmonised = study.combat and protocol == "sound"
-        seen.append(
-            Patients(
-                cohort.name,
-                {source: table.loc[outcomes.index] for source, table in inputs.items()},
-                outcomes,
-                study.endpoints[endpoint].horizon,
-                _batches(cohort).loc[outcomes.index] if harmonised else None,
-            )
-        )
-    return seen
+def outcomes_of(cohort: Cohort, endpoint: str) -> pd.DataFrame:
+    """One endpoint's `outcome`, `time`, `event` and `competing`."""
+    names = {f"{endpoint}_{part}": part for part in ("outcome", "time", "event", "competing")}
+    outcomes = cohort.table.reindex(columns=list(names)).rename(columns=names).astype(float)
+    return outcomes.fillna({"competing": 0})
 
 
-def _batches(cohort: Cohort) -> pd.Series:
-    """Discovery's scanners. A validation cohort is one new hospital, as it is for `predict`."""
-    if cohort.role != "discovery":
-        return pd.Series(NEW_HOSPITAL, index=cohort.table.index)
-    scanner = cohort.groups.reindex(columns=["scanner"])["scanner"].astype(object)
-    return ("scanner " + scanner.fillna("unknown")).astype("category")
+def patients_of(cohort: Cohort, outcomes: pd.DataFrame, horizon: float | None) -> Patients:
+    """The patients in `outcomes` whose status is known, with all their inputs."""
+    # Sorted, so that the order of a spreadsheet's rows does not decide the folds.
+    outcomes = outcomes.dropna(subset="event").sort_index(key=lambda ids: ids.str.casefold())
+    inputs = dict(cohort.features)
+    if cohort.size is not None:
+        inputs["size"] = cohort.size.to_frame()
+    if not cohort.predictors.columns.empty:
+        inputs["clinical"] = cohort.predictors
+    inputs = {source: table.loc[outcomes.index] for source, table in inputs.items()}
+    return Patients(cohort.name, inputs, outcomes, horizon)
+
+
+def in_common(plan: Plan, cohorts: Sequence[Patients]) -> list[Patients]:
+    """The cohorts with only those inputs that the plan reads and all of them have."""
+    wanted = (*BASE_SOURCES, *plan.feature_sets)
+    sources = [name for name in wanted if all(name in one.inputs for one in cohorts)]
+    return [replace(one, inputs={name: one.inputs[name] for name in sources}) for one in cohorts]

@@ -1,17 +1,18 @@
 """What a protocol is asked to do, and what it hands back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 import pandas as pd
 
+from crlmrad.models.equation import Equation
 from crlmrad.models.registry import MODELS
 from crlmrad.models.risk_model import RiskModel
+from crlmrad.protocols.patients import Patients
 from crlmrad.results.key import Key
 
 FOLDS = 5
-BOOTSTRAPS = 2000
 
 
 class Map(Protocol):
@@ -48,35 +49,40 @@ class Effort:
 
 @dataclass(frozen=True)
 class Plan:
-    """One endpoint's grid. `models` are those that may be chosen; None allows all."""
+    """One endpoint's grid. `models` is the study's: None, `all`, or those to choose among."""
 
     endpoint: str
     feature_sets: tuple[str, ...]
     reduced: tuple[bool, ...] = (False, True)
-    models: tuple[str, ...] | None = None
+    models: tuple[str, ...] | Literal["all"] | None = None
     effort: Effort = Effort()
 
     def allows(self, model: str) -> bool:
-        """Whether `model` may be chosen. The clinical network is only ever compared."""
-        return MODELS[model].choosable and (self.models is None or model in self.models)
+        """Whether `model` is on the study's list, or there is no list."""
+        return not isinstance(self.models, tuple) or model in self.models
 
 
 @dataclass(frozen=True)
 class Findings:
     """One protocol's work on one endpoint.
 
-    `tables` are rows for the results files, by file stem. `explained` is `selected` unless a
-    baseline won, and then the best radiomic model. `pruning` is by feature set, as fitted on all
-    discovery patients. `fold_rankings` holds the top features of `explained` as refitted in
-    each outer fold.
+    `tables` are rows for the results files, by file stem. `models` holds the `selected` model and
+    the `explained` one, which reads features alone, as fitted on `discovery`; `risk_cuts` divide
+    their risk groups. `pruning` is by feature set. `fold_rankings` holds the top features of
+    `explained` as refitted in each outer fold. Features that were picked in discovery get a p-value
+    there only if they are `tested_in_sample`.
     """
 
     tables: Mapping[str, pd.DataFrame]
     models: Mapping[Key, RiskModel]
     selected: Key
     explained: Key
+    discovery: Patients
     pruning: Mapping[str, pd.DataFrame]
-    fold_rankings: Sequence[Sequence[str]] = ()
+    risk_cuts: Mapping[Key, float]
+    fold_rankings: Sequence[Sequence[tuple[str, str]]] = ()
+    equations: Mapping[Key, Equation] = field(default_factory=dict)
+    tested_in_sample: bool = False
 
 
 def search_cost(key: Key) -> float:

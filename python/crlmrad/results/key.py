@@ -22,6 +22,13 @@ class Key(NamedTuple):
         """Whether the model reads radiomic features and nothing else."""
         return MODELS[self.model].radiomic
 
+    @property
+    def source(self) -> str:
+        """The input table of a model that reads only one."""
+        if self.feature_set != "none":
+            return self.feature_set
+        return "size" if self.model == "size" else "clinical"
+
     def label(self, frame: pd.DataFrame, **more: object) -> pd.DataFrame:
         """`frame` with this key, and then `more`, as its first columns."""
         front = pd.DataFrame({**self._asdict(), **more}, index=frame.index)

@@ -1,6 +1,6 @@
 """The layout of a results folder. `tools/schema.py` writes it out for R, as R/results-schema.R."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # fmt: off
 TABLES = (
@@ -13,7 +13,7 @@ TABLES = (
 TEXT_COLUMNS = (
     "cohort", "patient", "endpoint", "feature_set", "source", "feature", "displaced_by", "term",
     "variable", "level", "step", "scanner", "hospital", "kernel", "warnings", "parameter",
-    "parameters", "range", "group",
+    "parameters", "range", "group", "liver_drawn_by", "caveat",
 )
 """Users choose these columns' values, so "007", "NA" and "true" are no numbers, gaps or flags."""
 PERFORMANCE_COLUMNS = (

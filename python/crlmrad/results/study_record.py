@@ -4,18 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
+
 from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.outcomes import HORIZONS, SHARE_AT_RISK
 from crlmrad.evaluation.explanation import TOP
-from crlmrad.features.sets import set_label
+from crlmrad.features.sets import chosen_sets, set_label
 from crlmrad.imaging.regions import MARGIN_MM
 from crlmrad.models.combat import MIN_IN_TRAINING
 from crlmrad.models.preparation import CLIP_QUANTILES, MAX_CORRELATION
+from crlmrad.models.radiomic_score import RIDGE
 from crlmrad.models.registry import MODELS
+from crlmrad.models.regression import PENALTY
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.protocols.inclusion import feature_sets
-from crlmrad.protocols.paper import THRESHOLD
-from crlmrad.protocols.plan import BOOTSTRAPS, FOLDS, Effort
-from crlmrad.protocols.sound.outer_folds import AVERAGED
+from crlmrad.protocols.paper.training import THRESHOLD
+from crlmrad.protocols.plan import FOLDS, Effort
+from crlmrad.protocols.sound.controls import shuffles_for
+from crlmrad.protocols.sound.families import AVERAGED
+from crlmrad.protocols.sound.folds import repeats_for
 from crlmrad.results.record import versions
 from crlmrad.results.schema import FORMAT_VERSION
 from crlmrad.study.settings import Study
@@ -24,17 +31,27 @@ from crlmrad.study.settings import Study
 def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
     """Everything in `run.json` but the seconds and the task counts."""
     cohorts, effort = inputs.cohorts, Effort(study.budget, study.seed)
+    patients = len(cohorts[0].table)
+    hospitals = cohorts[0].groups.get("hospital", pd.Series([""])).fillna("unknown").nunique()
     return {
         "format_version": FORMAT_VERSION,
         "settings": study.model_dump(mode="json"),
         "seeds": {"study": study.seed},
         "versions": versions(),
-        "cohorts": [{"name": one.name, "role": one.role, "n": len(one.table)} for one in cohorts],
+        "cohorts": [
+            {"name": one.name, "role": one.role, "n": len(one.table), "internal": one.internal}
+            for one in cohorts
+        ],
         "endpoints": [
             {
                 "name": name,
                 "label": endpoint.label,
-                "horizon": endpoint.horizon,
+                "horizon": cohorts[0].horizons[name]
+                if "sound" in study.protocols
+                else endpoint.horizon,
+                "horizon_stated": endpoint.horizon is not None,
+                "competing": any(f"{name}_competing" in one.table for one in cohorts),
+                "metric": "c_index" if endpoint.has_times and "sound" in study.protocols else "auc",
                 "has_times": endpoint.has_times,
             }
             for name, endpoint in study.endpoints.items()
@@ -45,8 +62,13 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
         "design": {
             "outer_folds": FOLDS,
             "inner_folds": effort.inner_folds,
-            "bootstraps": BOOTSTRAPS,
-            "shuffles": effort.shuffles,
+            "repeats": 1 if hospitals > 1 else repeats_for(patients),
+            "hospitals": hospitals,
+            "shuffles": shuffles_for(patients, effort),
+            "horizon_choices": HORIZONS,
+            "horizon_at_risk": SHARE_AT_RISK,
+            "ridge": RIDGE,
+            "base_penalty": PENALTY,
             "margin_mm": MARGIN_MM,
             "clip_quantiles": CLIP_QUANTILES,
             "max_correlation": MAX_CORRELATION,
@@ -61,16 +83,30 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
                 {"name": name, "label": set_label(name)} for name in feature_sets(study, cohorts)
             ],
         },
-        "omitted": list(_omitted(study, cohorts)),
+        "base_terms": _base_terms(cohorts),
+        "omitted": list(_omitted(study, inputs)),
         **inputs.record,
     }
 
 
-def _omitted(study: Study, cohorts: Sequence[Cohort]) -> Iterator[str]:
-    if len(cohorts) == 1:
-        yield "There was no validation cohort, so no result is externally validated."
-    if not all("ratio" in cohort.features for cohort in cohorts):
-        yield "Background liver features were not available, so RATIO models were left out."
+def _base_terms(cohorts: Sequence[Cohort]) -> list[str]:
+    terms = list(cohorts[0].predictors)
+    if all(one.size is not None for one in cohorts):
+        terms.append(getattr(cohorts[0].size, "name", "size"))
+    if all("extent" in one.features for one in cohorts):
+        terms += list(cohorts[0].features["extent"])
+    return list(dict.fromkeys(map(str, terms)))
+
+
+def _omitted(study: Study, inputs: Inputs) -> Iterator[str]:
+    cohorts = inputs.cohorts
+    if all(cohort.internal for cohort in cohorts[1:]):
+        lacking = "cohort from another hospital" if cohorts[1:] else "validation cohort"
+        yield f"There was no {lacking}, so no result is externally validated."
+    lesions_alone = (inputs.record.get("regions") or {}).get("lmax_alone")
+    absent = set(chosen_sets(study.feature_sets)) - set(feature_sets(study, cohorts))
+    if "ratio" in absent and not lesions_alone:
+        yield "Background features were not available, so RATIO was left out."
     for name, endpoint in study.endpoints.items():
         if not endpoint.has_times:
             yield (

@@ -1,6 +1,6 @@
 """Write the tables of a finished study. docs/results.md describes each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -8,42 +8,35 @@ import pandas as pd
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.evaluation.transfer import feature_shift
 from crlmrad.models.registry import MODELS, family
-from crlmrad.pipeline.analysis import Analysis, rows_of
 from crlmrad.protocols.inclusion import feature_sets
+from crlmrad.protocols.plan import Findings
 from crlmrad.results.csv_files import write_csv
 from crlmrad.results.key import KEY
 from crlmrad.results.schema import PERFORMANCE_COLUMNS
+from crlmrad.results.tables import joined, rows_of
 from crlmrad.study.settings import Study
 
 _CONFIGURATION = ["reduced", "model", "voting"]
 
 
 def write_results(
-    study: Study, cohorts: Sequence[Cohort], analyses: Sequence[Analysis], folder: Path
+    study: Study, cohorts: Sequence[Cohort], analyses: Sequence[Findings], folder: Path
 ) -> None:
     """Write every table that has rows."""
     tables = joined(analysis.tables for analysis in analyses)
     performance = tables["performance"]
-    selected = rows_of(performance, *(analysis.findings.selected for analysis in analyses))
+    selected = rows_of(performance, *(analysis.selected for analysis in analyses))
     tables["performance"] = performance.assign(selected=selected).reindex(
         columns=[*KEY, *PERFORMANCE_COLUMNS]
     )
-    tables["search_space"] = _search_space(tables["search"]["model"].unique(), study.budget)
+    if "search" in tables:
+        tables["search_space"] = _search_space(tables["search"]["model"].unique(), study.budget)
     tables |= joined(_feature_tables(name, cohorts) for name in feature_sets(study, cohorts))
     tables |= joined(_pruning(analysis) for analysis in analyses)
     (folder / "features").mkdir(exist_ok=True)
     for stem, table in tables.items():
-        write_csv(table, folder / f"{stem}.csv")
-
-
-def joined(parts: Iterable[Mapping[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
-    """The rows of all parts, by file stem."""
-    rows: dict[str, list[pd.DataFrame]] = {}
-    for tables in parts:
-        for stem, table in tables.items():
-            if not table.empty:
-                rows.setdefault(stem, []).append(table)
-    return {stem: pd.concat(tables, ignore_index=True) for stem, tables in rows.items()}
+        if not table.empty:
+            write_csv(table, folder / f"{stem}.csv")
 
 
 def _search_space(models: Iterable[str], budget: str) -> pd.DataFrame:
@@ -72,9 +65,9 @@ def _feature_tables(name: str, cohorts: Sequence[Cohort]) -> dict[str, pd.DataFr
     return tables
 
 
-def _pruning(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    key = analysis.findings.selected
+def _pruning(analysis: Findings) -> dict[str, pd.DataFrame]:
+    key = analysis.selected
     return joined(
         {"pruning": key._replace(feature_set=name).label(table).drop(columns=_CONFIGURATION)}
-        for name, table in analysis.findings.pruning.items()
+        for name, table in analysis.pruning.items()
     )

@@ -9,13 +9,13 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from crlmrad.cohorts.assemble import read_cohorts
 from crlmrad.errors import InputError
 from crlmrad.models.registry import MODELS
-from crlmrad.protocols import paper
 from crlmrad.protocols.inclusion import patients_for
+from crlmrad.protocols.paper import protocol as paper
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Effort, Plan, in_turn
 from crlmrad.protocols.sound import protocol as sound
+from crlmrad.protocols.sound.families import OUTER, cross_validate
 from crlmrad.protocols.sound.inner_folds import prepare_part, tune
-from crlmrad.protocols.sound.outer_folds import OUTER, cross_validate
 from crlmrad.results.key import Key
 from crlmrad.study.settings import load_study
 

@@ -16,7 +16,7 @@ from crlmrad.models.search import (
     Ranges,
     Search,
     SearchSpace,
-    mean_auc,
+    mean_discrimination,
 )
 from crlmrad.tasks.progress import advance
 
@@ -80,7 +80,7 @@ class TunedMlp:
                 candidates.append(replace(earlier, fits=0, epochs=0))
             else:
                 networks, epochs = fit_folds(parameters, folds, seed)
-                auc = mean_auc(folds, networks)
+                auc = mean_discrimination(folds, networks)
                 if all(auc > candidate.score for candidate in candidates):
                     winner = Search((), parameters, networks)
                 candidates.append(Candidate(parameters, auc, len(folds), epochs))

@@ -1,7 +1,8 @@
 """Tuning and fitting inside one training part, blind to the patients held out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,14 @@ import numpy as np
 from crlmrad.evaluation.metrics import youden_threshold
 from crlmrad.models.combine import Vote
 from crlmrad.models.predictor import Predictor
-from crlmrad.models.preparation import Prepared, prepare
+from crlmrad.models.preparation import Prepared
 from crlmrad.models.registry import MODELS, family
-from crlmrad.models.risk_model import is_feature_set
 from crlmrad.models.samples import Array, Fold, Sample
 from crlmrad.models.search import Candidate
 from crlmrad.protocols.patients import Patients, assign_folds
 from crlmrad.protocols.plan import FOLDS, Effort
-
-MAJORITY = 0.5
+from crlmrad.protocols.sound.folds import dealt
+from crlmrad.protocols.sound.preparation import prepare
 
 
 @dataclass(frozen=True)
@@ -39,44 +39,36 @@ class Part:
 class Tuned:
     """One model's search in one part, with its inner out-of-fold risks for the training rows.
 
-    `thresholds`, `held_out_risks` and `predictors` are by voting. Only the part that is the whole
-    cohort keeps its predictors: thirty ensembles of wide networks would fill the disk.
+    `held_out_risks` is by voting, and a hard vote's members use `cut`. It holds no predictor:
+    dozens of wide networks would fill the cache.
     """
 
     parameters: dict[str, Any]
     candidates: tuple[Candidate, ...]
     inner_risk: Array
-    thresholds: Mapping[str, float]
+    cut: float
     held_out_risks: Mapping[str, Array]
-    predictors: Mapping[str, Predictor]
 
     @property
-    def inner_auc(self) -> float:
-        """The winning candidate's mean AUC over the inner folds."""
+    def inner_score(self) -> float:
+        """The winning candidate's mean discrimination over the inner folds."""
         return max(candidate.score for candidate in self.candidates)
 
 
 def prepare_part(discovery: Patients, training: Array, reduced: bool, effort: Effort) -> Part:
     """Fit the preparation on a training part, and again without each of its inner folds."""
     (source,) = discovery.inputs
-    radiomic = is_feature_set(source)
-
-    def fitted_on(patients: Patients) -> Prepared:
-        return prepare(
-            patients.inputs[source],
-            patients.outcome,
-            protocol="sound",
-            reduced=reduced,
-            smote=effort.smote and radiomic,
-            clip=radiomic,
-            batch=patients.batch,
-            seed=effort.seed,
-        )
-
+    smote_seed = effort.seed if effort.smote else None
+    fitted_on = partial(prepare, source=source, reduced=reduced, smote_seed=smote_seed)
     part = discovery.rows(training)
-    fold = assign_folds(part.outcome, effort.inner_folds, effort.seed + 1)
+    fold = inner_folds(part, effort)
     inner = tuple(fitted_on(part.rows(fold != number)) for number in np.unique(fold))
     return Part(source, training, fitted_on(part), fold, inner)
+
+
+def inner_folds(part: Patients, effort: Effort) -> Array:
+    """The folds in which a training part's models are tuned, and one of them is chosen."""
+    return dealt(part, effort.inner_folds, [effort.seed, 1, 0])
 
 
 def fit_in_part(
@@ -97,8 +89,13 @@ def fit_in_part(
     return fitted
 
 
-def tune(model: str, discovery: Patients, part: Part, effort: Effort) -> Tuned:
-    """Search in the inner folds, refit the winner on the part, and score the held-out patients."""
+def tune(
+    model: str, discovery: Patients, part: Part, effort: Effort, further: Sequence[Patients] = ()
+) -> Tuned:
+    """Search in the inner folds, refit the winner on the part, and score the held-out patients.
+
+    The `further` cohorts are scored too, after those.
+    """
     patients = discovery.rows(part.training)
     folds = [
         Fold(
@@ -115,10 +112,21 @@ def tune(model: str, discovery: Patients, part: Part, effort: Effort) -> Tuned:
 
     train = patients.sample(part.source, part.whole, synthetic=True)
     fitted = fit_in_part(model, search.best, cut, train, effort.seed)
-    thresholds = {voting: MAJORITY if voting == "hard" else cut for voting in fitted}
-    tried = tuple(search.candidates)
-    if part.training.all():
-        return Tuned(search.best, tried, inner_risk, thresholds, {}, fitted)
-    held_out = discovery.rows(~part.training).sample(part.source, part.whole).x
-    risks = {voting: predictor.risk(held_out) for voting, predictor in fitted.items()}
-    return Tuned(search.best, tried, inner_risk, thresholds, risks, {})
+
+    scored = [discovery.rows(~part.training), *further]
+    x = np.vstack(
+        [part.whole.preparation.transform(one.inputs[part.source], one.batch) for one in scored]
+    )
+    risks = {voting: np.asarray(one.risk(x), dtype=float) for voting, one in fitted.items()}
+    return Tuned(search.best, tuple(search.candidates), inner_risk, cut, risks)
+
+
+def refit(
+    members: Sequence[tuple[str, Tuned]], voting: str, discovery: Patients, part: Part, seed: int
+) -> Predictor:
+    """The predictor whose risks `tune` gave, from the same seed; of several, their average."""
+    train = discovery.rows(part.training).sample(part.source, part.whole, synthetic=True)
+    fitted = [
+        fit_in_part(name, one.parameters, one.cut, train, seed)[voting] for name, one in members
+    ]
+    return fitted[0] if len(fitted) == 1 else Vote(tuple(fitted), None)

@@ -53,15 +53,20 @@ as_binary <- function(x, argument) {
   as.integer(x)
 }
 
-# Follow-up as a data frame of `time` and `event`.
-follow_up <- function(time, event) {
+# Follow-up as a data frame of `time`, `event` and `competing`.
+follow_up <- function(time, event, competing = NULL) {
   if (!is.numeric(time) || any(time < 0 | is.infinite(time), na.rm = TRUE)) {
     stop_input("`time` must hold finite numbers, none of them negative.")
   }
   if (length(event) != length(time)) {
     stop_input("`event` must hold ", length(time), " values, like `time`, not ", length(event), ".")
   }
-  data.frame(time = as.double(time), event = as_binary(event, "event"))
+  event <- as_binary(event, "event")
+  competing <- as_binary(competing %||% rep(0, length(time)), "competing")
+  if (length(competing) != length(time) || any(competing + event > 1, na.rm = TRUE)) {
+    stop_input("`competing` must hold a value for each patient, and be 0 where `event` is 1.")
+  }
+  data.frame(time = as.double(time), event, competing)
 }
 
 follow_up_columns <- function(data, time, event) {

@@ -49,6 +49,10 @@ cox_by_cutpoint <- function(data, cutpoints, time = "time", event = "event", in_
 #' @param time Follow-up times.
 #' @param event 1 or `TRUE` for the event, 0 or `FALSE` if censored.
 #' @param group `"low"` or `"high"` for each patient. Patients with a gap are left out.
+#' @param competing 1 or `TRUE` where follow-up ended in a competing event. If there are any, the
+#'   ratio is Fine and Gray's, and `p_logrank` is its `p`.
+#' @param overlap A factor on the variance: 2 for groups made from cross-validated risks. Unless it
+#'   is 1, `p_logrank` is the ratio's `p` too.
 #' @return One row: `n_low`, `n_high`, `events_low`, `events_high`; the hazard ratio `hr` of high
 #'   against low with its 95% limits `lower` and `upper` and Wald `p`; `p_ph`, the test of
 #'   proportional hazards of [survival::cox.zph()] (small when the ratio changes with time);
@@ -57,37 +61,37 @@ cox_by_cutpoint <- function(data, cutpoints, time = "time", event = "event", in_
 #' @examples
 #' with(survival::veteran, compare_risk_groups(time, status, ifelse(karno < 60, "high", "low")))
 #' @export
-compare_risk_groups <- function(time, event, group) {
+compare_risk_groups <- function(time, event, group, competing = NULL, overlap = 1) {
   if (length(group) != length(time) || !all(group[!is.na(group)] %in% c("low", "high"))) {
     stop_input("`group` must be \"low\", \"high\" or NA for each of ", length(time), " patients.")
   }
-  patients <- stats::na.omit(cbind(follow_up(time, event), value = as.integer(group == "high")))
+  patients <- cbind(follow_up(time, event, competing), value = as.integer(group == "high"))
+  patients <- stats::na.omit(patients)
+  plain <- overlap == 1 && !any(patients$competing == 1)
   high <- patients$value == 1
-  ratio <- hazard_ratio(patients)
+  ratio <- hazard_ratio(patients, overlap)
   data.frame(
     n_low = sum(!high), n_high = sum(high),
     events_low = sum(patients$event[!high]), events_high = sum(patients$event[high]),
-    ratio, p_logrank = logrank_p(patients), estimable = !is.na(ratio$hr)
+    ratio, p_logrank = if (plain) logrank_p(patients) else ratio$p, estimable = !is.na(ratio$hr)
   )
 }
 
 # The ratio per unit of `value`.
-hazard_ratio <- function(patients) {
+hazard_ratio <- function(patients, overlap = 1) {
   patients <- stats::na.omit(patients)
   if (!has_finite_ratio(patients)) {
     return(data.frame(
       hr = NA_real_, lower = NA_real_, upper = NA_real_, p = NA_real_, p_ph = NA_real_
     ))
   }
-  fit <- survival::coxph(survival::Surv(time, event) ~ value, data = patients, x = TRUE)
-  fitted <- summary(fit)
+  fitted <- adjusted_ratios(patients, "value", competing = "competing", overlap = overlap)
   # A trend over time needs events at two times while the values at risk still differ.
   at_risk <- range_at_risk(patients)
   testable <- varies(patients$time[patients$event == 1 & at_risk$least < at_risk$most])
   data.frame(
-    hr = fitted$conf.int[1, 1], lower = fitted$conf.int[1, 3], upper = fitted$conf.int[1, 4],
-    p = fitted$coefficients[1, 5],
-    p_ph = if (testable) survival::cox.zph(fit, global = FALSE)$table[1, "p"] else NA_real_
+    hr = fitted$ratio, fitted[c("lower", "upper", "p")],
+    p_ph = if (testable) fitted$p_ph else NA_real_
   )
 }
 

@@ -47,7 +47,8 @@ best_cut <- function(patients, min_share) {
     maxstat::pLausen94(found$statistic, n, m = low_sizes),
     1
   )
-  c(found$cutpoint, found$statistic, p)
+  # Far in the tail the approximations cancel to rounding noise. A search cannot lower p.
+  c(found$cutpoint, found$statistic, max(p, 2 * stats::pnorm(-found$statistic)))
 }
 
 # The one place that says which side the cut itself is on, and which group is the reference.

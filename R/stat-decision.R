@@ -11,15 +11,16 @@
 #' @examples
 #' decision_curve(mtcars$am, plogis(mtcars$mpg / 4 - 5), thresholds = c(0.2, 0.5))
 #' @export
-decision_curve <- function(outcome, risk, thresholds = seq_len(99) / 100) {
+decision_curve <- function(outcome, risk, thresholds = seq_len(99) / 100, weights = NULL) {
   if (!is.numeric(thresholds) || !isTRUE(all(thresholds > 0 & thresholds < 1))) {
     stop_input("`thresholds` must lie strictly between 0 and 1.")
   }
-  patients <- patients_with_probability(outcome, risk)
+  patients <- patients_with_probability(outcome, risk, weights)
+  patients <- patients[patients$weight > 0, ]
   benefit <- function(risk) {
     vapply(thresholds, function(threshold) {
       worth <- ifelse(patients$outcome == 1, 1, -threshold / (1 - threshold))
-      mean(worth * (risk >= threshold))
+      stats::weighted.mean(worth * (risk >= threshold), patients$weight)
     }, numeric(1))
   }
   data.frame(threshold = thresholds, net_benefit = benefit(patients$risk), treat_all = benefit(1))

@@ -1,0 +1,56 @@
+"""What both protocols do with their explained model: SHAP, then cutpoints and Cox regression."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.evaluation.explanation import explain, importance_rows, shap_rows, top_features
+from crlmrad.evaluation.prognosis import cox_table
+from crlmrad.features.ratio import unstable_ratios
+from crlmrad.protocols.patients import Patients
+from crlmrad.protocols.plan import Findings, Map
+from crlmrad.results.tables import Tables
+
+_TESTS = [
+    *("lower", "upper", "p", "p_adjusted", "p_logrank"),
+    *("lower_per_sd", "upper_per_sd", "p_per_sd"),
+]
+
+
+def explanation_tables(
+    findings: Findings,
+    cohorts: Sequence[Patients],
+    background: pd.DataFrame | None,
+    icc: Mapping[str, pd.Series],
+    seed: int,
+    run: Map,
+) -> Tables:
+    """`background` holds discovery's denominators of the ratios, and `icc` is by feature set."""
+    key, discovery = findings.explained, findings.discovery
+    model, label = findings.models[key], f"{key.endpoint}, {key.protocol}"
+    read = replace(discovery, inputs={name: discovery.inputs[name] for name in model.preparations})
+    (shap,) = run(f"{label}: SHAP", explain, [(model, read, seed)])
+    importance = importance_rows(shap, findings.fold_rankings)
+    unstable = pd.Series(dtype=bool) if background is None else unstable_ratios(background)
+    importance["unstable_ratio"] = (importance["source"] == "ratio") & importance["feature"].isin(
+        unstable.index[unstable]
+    )
+    named = zip(importance["source"], importance["feature"], strict=True)
+    importance["icc"] = [icc[source].get(name) if source in icc else None for source, name in named]
+    top = top_features(shap)
+    values = {
+        one.cohort: pd.DataFrame({(source, name): one.inputs[source][name] for source, name in top})
+        for one in cohorts
+    }
+    outcomes = {one.cohort: one.outcomes[["time", "event"]] for one in cohorts}
+    (cox,) = run(f"{label}: Cox", cox_table, [(values, outcomes, discovery.cohort)])
+    if not findings.tested_in_sample:
+        # These features were picked for predicting these outcomes, so no test holds its level.
+        cox.loc[cox["in_sample"].astype(bool), _TESTS] = np.nan
+    return {
+        "importance": key.label(importance),
+        "shap": key.label(shap_rows(shap, discovery.inputs)),
+        "cox": pd.concat([pd.DataFrame(key._asdict(), cox.index).iloc[:, :2], cox], axis=1),
+    }

@@ -1,0 +1,1 @@
+"""The `paper` protocol: the published procedure, optimism and all."""

@@ -1,0 +1,165 @@
+"""The models that are fixed in advance, fitted in one training part: base, radiomic, combined."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.evaluation.explanation import Feature, shap_table, top_features
+from crlmrad.models import equation
+from crlmrad.models.additive import Additive
+from crlmrad.models.preparation import Preparation
+from crlmrad.models.regression import coefficients, rising_slope
+from crlmrad.models.risk_model import BASE_SOURCES, RiskModel, is_feature_set
+from crlmrad.models.samples import Array
+from crlmrad.protocols.patients import Patients
+from crlmrad.protocols.plan import Plan
+from crlmrad.protocols.sound.fitted import Fitted
+from crlmrad.protocols.sound.preparation import Columns, prepared_columns
+from crlmrad.protocols.sound.score import Score, fit_scores
+from crlmrad.results.key import Key
+
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class FixedFit:
+    """One part's models, its held-out patients' score in SD, and the score's leading features.
+
+    `weights` holds the score's in each combined model. The whole cohort has `equations` too.
+    """
+
+    fitted: Mapping[Key, Fitted]
+    held_out_score: Array
+    ranking: list[Feature]
+    weights: Mapping[Key, float]
+    equations: Mapping[Key, equation.Equation]
+    pruning: Mapping[str, pd.DataFrame]
+
+
+def fixed_keys(plan: Plan, discovery: Patients) -> list[Key]:
+    """Those that the inputs allow. With several feature sets, each also gets a score of its own."""
+    known = [source for source in BASE_SOURCES if source in discovery.inputs]
+    plain = ["base"] * bool(known) + [name for name in ("size", "clinical") if name in known]
+    readings = [ALL, *(plan.feature_sets if len(plan.feature_sets) > 1 else ())]
+    return [Key("sound", plan.endpoint, "none", False, name) for name in plain] + [
+        Key("sound", plan.endpoint, reading, plan.reduced == (True,), name)
+        for name in ["radiomic", *["combined"] * bool(known)]
+        for reading in readings
+    ]
+
+
+def fit_parts(
+    keys: Sequence[Key], discovery: Patients, trainings: Sequence[Array], seed: int
+) -> list[FixedFit]:
+    """`fit_part` several times in one task, so that the features travel once."""
+    return [fit_part(keys, discovery, training, seed) for training in trainings]
+
+
+def fit_part(keys: Sequence[Key], discovery: Patients, training: Array, seed: int) -> FixedFit:
+    """Fit `keys` to the patients that `training` flags, and score the others."""
+    patients, reduced = discovery.rows(training), any(key.reduced for key in keys)
+    columns = {
+        source: prepared_columns(discovery, patients, training, source, reduced)
+        for source in discovery.inputs
+    }
+    features = {source: one for source, one in columns.items() if is_feature_set(source)}
+    readings = {
+        key.feature_set: tuple(features) if key.feature_set == ALL else (key.feature_set,)
+        for key in keys
+        if key.feature_set != "none"
+    }
+    scores = fit_scores(features, readings, patients, seed, frozen=bool(training.all()))
+    fitted, weights, equations = {}, {}, {}
+    for key in keys:
+        terms, score = _terms(key.model, columns), scores.get(key.feature_set)
+        regression = _Regression.fit(terms, score, patients)
+        fitted[key] = regression.fitted()
+        if key.model == "combined":
+            weights[key] = float(regression.beta[-1])
+        if training.all():
+            model = regression.model(features, fitted[key].threshold)
+            fitted[key] = replace(fitted[key], model=model)
+            equations[key] = regression.on_paper(features)
+    pruning = {name: one.pruning for name, one in features.items() if one.pruning is not None}
+    ranking = _ranking(features, scores[ALL])
+    return FixedFit(fitted, scores[ALL].held_out, ranking, weights, equations, pruning)
+
+
+def _terms(model: str, columns: Mapping[str, Columns]) -> dict[str, Columns]:
+    """The tables that a model reads beside any score. A size that stands twice counts once."""
+    if model not in ("base", "combined"):
+        return {model: columns[model]} if model in columns and not is_feature_set(model) else {}
+    terms = {source: columns[source] for source in BASE_SOURCES if source in columns}
+    if "size" in terms and "clinical" in terms:
+        terms["clinical"] = terms["clinical"].without(terms["size"].preparation.outputs)
+    return {source: one for source, one in terms.items() if one.preparation.outputs}
+
+
+def _ranking(features: Mapping[str, Columns], score: Score) -> list[Feature]:
+    """A linear score's SHAP value is its coefficient times the centred feature."""
+    names = [(source, name) for source, one in features.items() for name in one.preparation.outputs]
+    sizes = [
+        np.abs(features[name].training).mean(axis=0) * beta for name, beta in score.beta.items()
+    ]
+    return top_features(shap_table(np.concatenate(sizes)[None], names))
+
+
+@dataclass(frozen=True)
+class _Regression:
+    """A model of some `terms` and then, if there is one, of the `score`."""
+
+    terms: Mapping[str, Columns]
+    score: Score | None
+    patients: Patients
+    x: Array
+    beta: Array
+    predictor: Additive
+
+    @classmethod
+    def fit(cls, terms: Mapping[str, Columns], score: Score | None, on: Patients) -> "_Regression":
+        outcomes = on.likelihood
+        x = np.column_stack(
+            [one.training for one in terms.values()] + ([score.inner] if score else [])
+        )
+        if not terms:
+            beta = np.array([rising_slope(x[:, 0], outcomes)])
+        elif (beta := coefficients(x, outcomes))[-1] <= 0 and score:
+            # A score that runs against the outcome in new patients is noise, not a discovery.
+            beta = np.r_[coefficients(np.ascontiguousarray(x[:, :-1]), outcomes), 0]
+        predictor = Additive(beta, intercept=outcomes.intercept(x @ beta), link=outcomes.link)
+        return cls(terms, score, on, x, beta, predictor)
+
+    def fitted(self) -> Fitted:
+        held_out = [one.held_out for one in self.terms.values()]
+        held_out += [self.score.held_out] if self.score else []
+        risks = (self.predictor.risk(x) for x in (self.x, np.column_stack(held_out)))
+        return Fitted.of(self.patients.outcome, *risks)
+
+    def model(self, features: Mapping[str, Columns], threshold: float) -> RiskModel:
+        """The same model as one sum over the terms and the score's own features."""
+        steps: dict[str, Preparation] = {name: one.preparation for name, one in self.terms.items()}
+        linear = self.beta
+        if self.score:
+            steps |= {name: features[name].preparation for name in self.score.beta}
+            linear = np.r_[linear[:-1], linear[-1] * np.concatenate(list(self.score.beta.values()))]
+        return RiskModel(steps, replace(self.predictor, linear=linear), threshold)
+
+    def on_paper(self, features: Mapping[str, Columns]) -> equation.Equation:
+        ends = np.cumsum([len(one.preparation.outputs) for one in self.terms.values()], dtype=int)
+        rows = [
+            equation.term_rows(source, one.preparation, one.training, beta)
+            for (source, one), beta in zip(
+                self.terms.items(), np.split(self.beta, ends), strict=False
+            )
+        ]
+        parts = pd.DataFrame()
+        if self.score:
+            steps = {name: features[name].preparation for name in self.score.beta}
+            beta = self.score.beta
+            parts = pd.concat(equation.coefficient_rows(n, steps[n], beta[n]) for n in steps)
+            centre = sum(beta[name] @ (step.mean / step.sd) for name, step in steps.items())
+            rows.append(equation.score_row(self.score.inner, float(centre), self.beta[-1]))
+        baseline = equation.baseline_rows(self.patients.likelihood, self.x @ self.beta)
+        return equation.Equation(pd.concat(rows, ignore_index=True), baseline, parts)

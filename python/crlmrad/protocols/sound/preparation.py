@@ -1,0 +1,64 @@
+"""The order in which `sound` prepares a training fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from crlmrad.models.preparation import Preparation, Prepared
+from crlmrad.models.preparation_steps import Training
+from crlmrad.models.risk_model import is_feature_set
+from crlmrad.models.samples import Array
+from crlmrad.protocols.patients import Patients
+
+
+def prepare_features(features: pd.DataFrame, batch: pd.Series | None, *, reduced: bool) -> Training:
+    """Harmonise, impute, clip, z-score, drop constants, prune."""
+    rows = Training.imputed(features, batch).clipped(sparing_flags=True).standardised().varying()
+    return rows.pruned() if reduced else rows
+
+
+def prepare(
+    patients: Patients, source: str, *, reduced: bool = False, smote_seed: int | None = None
+) -> Prepared:
+    """Learn the preparation of one input table. With `smote_seed`, features are oversampled last.
+
+    Sizes and clinical predictors are not clipped, which would tie the largest lesions. Sizes and
+    counts are skewed, so they enter as logarithms if all are positive.
+    """
+    table = patients.inputs[source]
+    if not is_feature_set(source):
+        logged = source != "clinical" and not (table <= 0).any(axis=None)
+        return Training.imputed(table, logged=logged).standardised().finished()
+    rows = prepare_features(table, patients.batch, reduced=reduced)
+    return (
+        rows if smote_seed is None else rows.oversampled(patients.outcome, smote_seed)
+    ).finished()
+
+
+@dataclass(frozen=True)
+class Columns:
+    """One input table, prepared: the rows of the `training` and of the `held_out` patients."""
+
+    preparation: Preparation
+    training: Array
+    held_out: Array
+    pruning: pd.DataFrame | None
+
+    def without(self, names: Sequence[str]) -> Self:
+        """The same, less the columns called `names`."""
+        kept = ~np.isin(self.preparation.outputs, names)
+        return type(self)(
+            self.preparation.only(kept), self.training[:, kept], self.held_out[:, kept], None
+        )
+
+
+def prepared_columns(
+    discovery: Patients, patients: Patients, training: Array, source: str, reduced: bool
+) -> Columns:
+    """`source` as prepared by `patients`, who are those that `training` flags in `discovery`."""
+    prepared = prepare(patients, source, reduced=reduced)
+    x = prepared.preparation.transform(discovery.inputs[source], discovery.batch)
+    return Columns(prepared.preparation, x[training], x[~training], prepared.pruning)
