@@ -54,14 +54,14 @@ def _copied(study: Study, cohort: Cohort, earlier: Cohort, pairs: dict[str, str]
     return {patient: pairs[patient] for patient in ours.index[same]}
 
 
-def profile_of(study: Study, cohort: Cohort) -> Profile:
-    """The aggregates of what the models read, and of the endpoints."""
+def profile_of(study: Study, cohort: Cohort, endpoints: Sequence[str] = ()) -> Profile:
+    """The aggregates of what the models read, and of `endpoints`, or else of all."""
     measured = cohort.table[study.clinical_predictors]
     if cohort.size is not None:
         measured = measured.assign(**{str(cohort.size.name): cohort.size})
     used = chosen_sets(study.feature_sets)
     features = {name: table for name, table in cohort.features.items() if name in used}
-    return Profile.of(measured, cohort.table, study.endpoints, features)
+    return Profile.of(measured, cohort.table, endpoints or study.endpoints, features)
 
 
 def compare_cohorts(study: Study, settled: Sequence[Cohort], problems: list[Problem]) -> None:

@@ -1,6 +1,6 @@
 """A clinical table's cells under the study's names, with its own codes and spellings resolved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,22 @@ def resolved(
         column = column.mask(own, _UNKNOWN)
         columns[name] = column.mask(_shared_gaps(column, table.missing, numbers, log), _UNKNOWN)
     return pd.DataFrame(columns, index=cells.index), numbers
+
+
+def scaled(
+    columns: Mapping[str, pd.Series], table: ClinicalTable, log: ProblemLog
+) -> dict[str, pd.Series]:
+    """`columns` in the study's units."""
+    converted = dict(columns)
+    for name, factor in table.scale.items():
+        if name in columns and pd.api.types.is_numeric_dtype(columns[name]):
+            converted[name] = columns[name] * factor
+        else:
+            log.error(
+                f"`scale` names {name!r}, which is no clinical column of numbers that is read.",
+                "Take it out. The unit of times is given by `time_unit`.",
+            )
+    return converted
 
 
 def _holds(cells: pd.Series, codes: Sequence[str], numbers: NumberFormat) -> np.ndarray:

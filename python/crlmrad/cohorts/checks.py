@@ -8,7 +8,7 @@ from crlmrad.cohorts.between import check_shared_patients, compare_cohorts
 from crlmrad.cohorts.cohort import MIN_PER_CLASS, Cohort
 from crlmrad.cohorts.hindsight import check_hindsight
 from crlmrad.cohorts.leaks import check_leaks, check_repeated_rows
-from crlmrad.cohorts.predictors import MAX_LEVELS
+from crlmrad.cohorts.predictors import MAX_LEVELS, check_gaps
 from crlmrad.cohorts.settling import paper_outcome, settle
 from crlmrad.errors import Problem
 from crlmrad.messages import listed
@@ -32,7 +32,7 @@ def check_cohorts(study: Study, listed: Sequence[Cohort]) -> list[Problem]:
             continue
         for name in study.endpoints:
             _check_endpoint(study, cohort, name, log)
-        _check_gaps(study, cohort, log)
+        _check_values(study, cohort, log)
         if cohort.role == "discovery":
             check_leaks(study, cohort, log)
             check_hindsight(study, cohort, ProblemLog(cohort.sources[0], problems=problems))
@@ -103,15 +103,11 @@ def _check_follow_up(study: Study, cohort: Cohort, name: str, needed: int, log: 
     return None
 
 
-def _check_gaps(study: Study, cohort: Cohort, log: ProblemLog) -> None:
+def _check_values(study: Study, cohort: Cohort, log: ProblemLog) -> None:
     measured = cohort.table[study.clinical_predictors]
     if cohort.size is not None:
         measured = measured.assign(**{str(cohort.size.name): cohort.size})
-    for column, share in measured.isna().mean().items():
-        if share == 1:
-            log.error(f"{column!r} has no values.", "Fill it in, or take it out of the study.")
-        elif share > 0.3:
-            log.caveat(f"{column!r} is unknown for {share:.0%} of patients, and is imputed.")
+    check_gaps(measured, log)
     if cohort.features:
         gaps = cohort.features["lmax"].isna()
         if (sparse := gaps.mean(axis=1) > 0.3).any():

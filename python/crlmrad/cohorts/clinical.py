@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from crlmrad.cohorts.cells import resolved
+from crlmrad.cohorts.cells import resolved, scaled
 from crlmrad.cohorts.cohort import SPLIT_DATE, Cohort
 from crlmrad.cohorts.feature_names import RADIOMIC
 from crlmrad.cohorts.ids import by_patient, in_natural_order
@@ -37,15 +37,7 @@ def read_clinical(study: Study, name: str, earlier: Sequence[Cohort], log: Probl
         dated.append(by_date)
     dates = read_dates(cells.filter(dict.fromkeys(dated)), settings.date_order, log)
     outcomes = read_outcomes(study.endpoints, cells, dates, numbers, log)
-    described = _described(study, cells, numbers, earlier, log)
-    for column, factor in settings.scale.items():
-        if column in described and levels_of(described[column]) is None:
-            described[column] = described[column] * factor
-        else:
-            log.error(
-                f"`scale` names {column!r}, which is no clinical column of numbers.",
-                "Take it out. The unit of times is the cohort's `time_unit`.",
-            )
+    described = scaled(_described(study, cells, numbers, earlier, log), settings, log)
     groups, named = _groups(study, cells, earlier)
     table = outcomes.join(pd.DataFrame(described | named | described, index=patients))
     if by_date:

@@ -18,11 +18,12 @@ from crlmrad.tables.codes import is_code
 
 _OTHER_UNIT, _FAR = 4.0, 2.5  # Ratios of medians.
 _OTHER_UNIT_OF_TIME = 6.0
-_FAR_EVENT_RATE = 0.25
+_FAR_EVENT_RATE, _MIRRORED_EVENT_RATE = 0.25, 0.15
 _BARELY_OVERLAP = 0.1
 _BEYOND_CHANCE = 3.3  # Standard errors: 1 in 1,000.
 _LARGEST_SCORE = 20
 _FEW = 10
+_FEWEST_BLANK = 5
 _VOLUME = re.compile(r"volume|(^|[\W_])(vol|ml|cc|[cm]m3)($|[\W_])", re.IGNORECASE)
 
 
@@ -53,13 +54,16 @@ class Comparison:
                 self._check_events(name, course, usual)
         for name, ranges in found.features.items():
             self._check_features(name, ranges, self.reference.features.get(name, {}))
+            self._check_blank(name, found)
 
-    def _stop(self, column: str, problem: str, remedy: str) -> None:
+    def _stop(
+        self, column: str, problem: str, remedy: str, unless: str = "If the values are right"
+    ) -> None:
         if column in self.confirmed:
             self.log.caveat(problem)
         else:
             sure = self.log.how("confirmed", [column])
-            self.log.error(problem, f"{remedy} If the values are right, {sure}.")
+            self.log.error(problem, f"{remedy} {unless}, {sure}.")
 
     def _check_values(self, name: str, ours: Spread, theirs: Spread) -> None:
         if len(theirs.levels) == 2 and theirs.n >= _FEW and theirs.whole:
@@ -148,17 +152,29 @@ class Comparison:
         )
         pooled = (ours.events + theirs.events) / (ours.n + theirs.n)
         error = np.sqrt(pooled * (1 - pooled) * (1 / ours.n + 1 / theirs.n))
-        if _reversed(ours, theirs):
+        far = abs(ours.rate - theirs.rate) > max(_FAR_EVENT_RATE, 2.5 * error)
+        mirrored = abs(ours.rate - (1 - theirs.rate)) < _MIRRORED_EVENT_RATE
+        reversal = _reversal(ours, theirs)
+        if reversal > (1 if far and mirrored else _BEYOND_CHANCE):
             when = "longer" if (ours.later or 0) > 0.5 else "shorter"
+            rates += f" Only {self.here} do they have {when} times than the other patients."
+            if endpoint.event and mirrored:
+                return self._stop(column, rates, remedy)
+        return self.log.caveat(rates, remedy) if far or reversal > _BEYOND_CHANCE else None
+
+    def _check_blank(self, name: str, found: Profile) -> None:
+        """A feature that nobody has is as good as absent: the model would read a constant."""
+        if blank := [
+            one for one in found.blank[name] if one in self.reference.features.get(name, ())
+        ]:
             problem = (
-                f"{rates} Those who have it have {when} times than the others only {self.here}."
+                f"{len(blank)} {name} features have values in {self.whose} and none {self.here}: "
+                f"{listed(blank, 5)}."
             )
-            if endpoint.event and abs(ours.rate - (1 - theirs.rate)) < _FAR_EVENT_RATE:
-                self._stop(column, problem, remedy)
+            if found.n < _FEWEST_BLANK:
+                self.log.caveat(problem, "They are imputed.")
             else:
-                self.log.caveat(problem, remedy)
-        elif abs(ours.rate - theirs.rate) > max(_FAR_EVENT_RATE, 2.5 * error):
-            self.log.caveat(rates, remedy)
+                self._stop(name, problem, "Extract them.", "To have them imputed for everyone")
 
     def _check_features(
         self,
@@ -178,16 +194,12 @@ class Comparison:
             )
 
 
-def _reversed(ours: Course, theirs: Course) -> bool:
-    """Whether events come clearly before last contact in one cohort, and after it in the other."""
-
-    def lean(course: Course) -> float:
-        if course.later is None or abs(course.later - 0.5) < 0.1:
-            return 0
-        error = np.sqrt((course.n + 1) / (12 * course.events * (course.n - course.events)))
-        return np.sign(course.later - 0.5) * (abs(course.later - 0.5) > 2.5 * error)
-
-    return bool(lean(ours) * lean(theirs) < 0)
+def _reversal(ours: Course, theirs: Course) -> float:
+    """In standard errors, how far events come early in one cohort and late in the other; or 0."""
+    if ours.later is None or theirs.later is None or (ours.later > 0.5) == (theirs.later > 0.5):
+        return 0
+    variance = sum((one.n + 1) / (12 * one.events * (one.n - one.events)) for one in (ours, theirs))
+    return float(abs(ours.later - theirs.later) / np.sqrt(variance))
 
 
 def _opposite(endpoint: Endpoint) -> str:

@@ -108,3 +108,15 @@ def as_numbers(
         f"Code it in the same way in every cohort, or {log.how('recode', recode)}.",
     )
     return pd.Series(np.nan, index=column.index, name=column.name)
+
+
+def check_gaps(measured: pd.DataFrame, log: ProblemLog) -> None:
+    """Imputation can stand in for a few unknown values of a column, and not for all."""
+    for column, share in measured.isna().mean().items():
+        if share == 1:
+            remedy = "take it out of the study"
+            if log.flag:
+                remedy = f"{log.how('confirmed', [column])} to have it imputed for all"
+            log.error(f"{column!r} has no values.", f"Fill it in, or {remedy}.")
+        elif share > 0.3:
+            log.caveat(f"{column!r} is unknown for {share:.0%} of patients, and is imputed.")

@@ -76,8 +76,13 @@ class Course(_Summary):
 
 
 class Profile(_Summary):
-    """Clinical columns and endpoints by name, and each feature's 5th and 95th percentiles."""
+    """Clinical columns and endpoints by name, and each feature's 5th and 95th percentiles.
 
+    `blank` lists, for each feature set, the features that none of `n` patients has.
+    """
+
+    n: int = 0
+    blank: dict[str, list[str]] = {}
     columns: dict[str, Spread] = {}
     endpoints: dict[str, Course] = {}
     features: dict[str, dict[str, tuple[float, float]]] = {}
@@ -86,18 +91,20 @@ class Profile(_Summary):
     def of(
         cls,
         measured: pd.DataFrame,
-        outcomes: pd.DataFrame,
+        outcomes: pd.DataFrame | None,
         endpoints: Iterable[str],
         features: Mapping[str, pd.DataFrame],
     ) -> Self:
         """`outcomes` has each endpoint's `_event` and `_time`. What has no value is left out."""
         numbers = measured.select_dtypes("number").dropna(axis=1, how="all")
         return cls(
+            n=max(map(len, [measured, *features.values()])),
+            blank={name: list(one.columns[one.isna().all()]) for name, one in features.items()},
             columns={str(name): Spread.of(column) for name, column in numbers.items()},
             endpoints={
                 name: Course.of(outcomes[f"{name}_event"], outcomes[f"{name}_time"])
                 for name in endpoints
-                if outcomes[f"{name}_event"].notna().any()
+                if outcomes is not None and outcomes[f"{name}_event"].notna().any()
             },
             features={name: _ranges(table) for name, table in features.items()},
         )

@@ -8,6 +8,7 @@ from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.ids import match_ids
 from crlmrad.cohorts.sources import with_image_ids
 from crlmrad.errors import InputError, Problem, stop_on_errors
+from crlmrad.extraction.coverage import check_study_cases
 from crlmrad.extraction.provenance import shared_extraction
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import Case, find_cases
@@ -42,7 +43,7 @@ def survey(study: Study) -> Survey:
             continue
         try:
             if (key := repr((settings.images, settings.structures))) not in searched:
-                searched[key] = find_cases(settings.images, settings.structures)
+                searched[key] = find_cases(settings.images, settings.structures, need_liver=False)
         except InputError as error:
             problems.append(Problem(cohort=name, severity="error", problem=str(error)))
             continue
@@ -51,6 +52,7 @@ def survey(study: Study) -> Survey:
         else:
             found = of_cohort(name, searched[key][1])
         problems += found
+    problems += check_study_cases(study, cases)
     extraction = None
     try:
         extraction = shared_extraction(study)

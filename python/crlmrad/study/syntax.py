@@ -1,6 +1,7 @@
 """What all parts of a study file share: its YAML, its kinds of value and its error messages."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -106,10 +107,14 @@ def parse_yaml(path: Path, kind: str, parser: YAML) -> Any:
         raise InputError(f"{path} is not a {kind} in YAML: {error}") from error
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def _text_parser() -> YAML:
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _ScalarsAsText
-    content = parse_yaml(path, "study file", parser)
+    return parser
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    content = parse_yaml(path, "study file", _text_parser())
     if not isinstance(content, dict):
         raise InputError(
             f"{path} is not a study file: it needs `endpoints:` and `cohorts:`. "
@@ -118,7 +123,33 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def explain(path: Path, error: ValidationError) -> InputError:
+def read_lines(lines: Sequence[str], flag: str) -> dict[str, Any]:
+    """Lines of a study file that were given one by one to `flag`. Those of one key add up."""
+    content: dict[str, Any] = {}
+    for line in lines:
+        try:
+            pairs = _text_parser().load(line)
+        except (YAMLError, RecursionError, TypeError, ValueError):
+            pairs = None
+        if not isinstance(pairs, dict):
+            raise InputError(
+                f"{flag} takes a line such as 'scale: {{size: 0.1}}', with a space after each "
+                f"colon, and not {line[:80]!r}."
+            )
+        for key, value in pairs.items():
+            earlier = content.get(key)
+            if isinstance(earlier, dict) and isinstance(value, dict):
+                value = earlier | value
+            elif earlier is not None and key in {"missing", "confirmed"}:
+                parts = (earlier, value)
+                value = [
+                    item for one in parts for item in (one if isinstance(one, list) else [one])
+                ]
+            content[key] = value
+    return content
+
+
+def explain(path: Path | str, error: ValidationError) -> InputError:
     lines = [_explain_one(detail) for detail in error.errors()]
     return InputError(
         f"{path}: {lines[0]}" if len(lines) == 1 else "\n- ".join([f"{path}:", *lines])

@@ -24,6 +24,10 @@ _DECIMAL = re.compile(r"-?\d+[.,]\d{3,}")  # Never a name, and most of a wide ta
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|X")
 
 
+class NoIdsError(InputError):
+    """The table lacks the column that should hold its ids."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Text cells, indexed by row number in the file. `rival_sheets` hold the same columns."""
@@ -63,14 +67,24 @@ def no_column(name: str, present: Iterable[object]) -> str:
 
 
 def find_table(
-    path: Path, wanted: Sequence[str], *, sheet: str | None = None, id_column: str | None = None
+    path: Path,
+    wanted: Sequence[str],
+    *,
+    sheet: str | None = None,
+    id_column: str | None = None,
+    other_ids: Sequence[str] = (),
 ) -> Table:
     """Like `read_table`, but leaves absent columns other than the id for the caller to report.
 
-    Of a workbook's sheets, the first that holds most of the `wanted` columns is read.
+    Of a workbook's sheets, the first that holds most of the `wanted` columns is read. If it lacks
+    `id_column`, the first of `other_ids` that it has holds the ids.
     """
-    wanted = list(dict.fromkeys([id_column, *wanted] if id_column else wanted))
+    wanted = list(dict.fromkeys([id_column, *other_ids, *wanted] if id_column else wanted))
     sheets, header, body = _find_header(path, wanted, sheet)
+    if id_column and other_ids:
+        keys = set(map(name_key, header))
+        ids = (name for name in (id_column, *other_ids) if name_key(name) in keys)
+        id_column = next(ids, id_column)
     return Table(_frame(path, header, body, wanted, id_column), sheets[0], tuple(sheets[1:]))
 
 
@@ -201,7 +215,7 @@ def _unnamed_id_position(
     counts = any(ids == [str(start + at) for at in range(len(ids))] for start in (0, 1))
     likely = [name for name in names if ID_LIKE.search(name)]
     if not _UNNAMED.fullmatch(names[first]) or (counts and likely):
-        raise InputError(
+        raise NoIdsError(
             f"{path.name} has {no_column(id_column, likely or filter(None, names))} "
             "It should hold the patient ids."
         )
