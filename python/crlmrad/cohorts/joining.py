@@ -7,10 +7,11 @@ import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.feature_names import find_name, select_features, volume_feature
+from crlmrad.cohorts.feature_tables import regions_of
 from crlmrad.cohorts.ids import in_natural_order, match_ids
-from crlmrad.cohorts.inclusion import with_endpoint_flow, without
+from crlmrad.cohorts.inclusion import without
 from crlmrad.errors import Problem
-from crlmrad.features.sets import FEATURE_SETS, chosen_sets
+from crlmrad.features.sets import chosen_sets
 from crlmrad.messages import listed, suggestion
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.settings import Study
@@ -58,7 +59,7 @@ def join_ids(
         groups=cohort.groups.rename(index=pairs),
         short_follow_up=cohort.short_follow_up.rename(index=pairs),
     )
-    return with_endpoint_flow(study, renamed.subset(in_natural_order(renamed.table.index)))
+    return renamed.subset(in_natural_order(renamed.table.index))
 
 
 def with_features(
@@ -81,7 +82,7 @@ def with_features(
             "No background features: left out under the `paper` protocol.",
             patients=lacking.index[lacking],
         )
-    return with_endpoint_flow(study, _with_size(study, cohort, log))
+    return _with_size(study, cohort, log)
 
 
 def lacks_background(study: Study, cohort: Cohort) -> pd.Series:
@@ -133,17 +134,20 @@ def align_cohorts(study: Study, cohorts: Sequence[Cohort]) -> tuple[list[Cohort]
             if study.feature_sets:
                 log.error(f"{lack}.", f"Provide them, or take `{name}` out of `feature_sets`.")
             elif len(lacking) < len(ready):
-                log.warn(f"{lack}, so no cohort uses the {name}.")
-    read = {region for name in chosen_sets(study.feature_sets) for region in _regions_of(name)}
+                log.caveat(f"{lack}, so no cohort uses the {name}.")
+    used = [
+        name
+        for name in dict.fromkeys(["lmax", *chosen_sets(study.feature_sets)])
+        if all(name in cohort.features for cohort in ready)
+    ]
+    columns = _columns_in_use(study, ready, used, problems) if ready else {}
     aligned = {}
     for cohort in ready:
-        features = {}
-        for kind in (
-            kind for kind in cohort.features if all(kind in one.features for one in ready)
-        ):
-            names = ready[0].features[kind].columns
+        features, reported = {}, set[str]()
+        for kind, names in columns.items():
             features[kind], absent = select_features(cohort.features[kind], names)
-            if absent and kind in {"lmax", *read}:
+            if kind in used and (absent := [name for name in absent if name not in reported]):
+                reported.update(absent)
                 ProblemLog(cohort.name, problems=problems).error(
                     f"These {kind} features of {ready[0].name} are absent: {listed(absent)}.",
                     f"Extract both cohorts alike, or `ignore:` them in {ready[0].name}.",
@@ -152,10 +156,37 @@ def align_cohorts(study: Study, cohorts: Sequence[Cohort]) -> tuple[list[Cohort]
     return [aligned.get(cohort.name, cohort) for cohort in cohorts], problems
 
 
-def _regions_of(name: str) -> tuple[str, ...]:
-    return FEATURE_SETS[name].regions if name in FEATURE_SETS else (name,)
+def _columns_in_use(
+    study: Study, ready: Sequence[Cohort], used: Sequence[str], problems: list[Problem]
+) -> dict[str, pd.Index]:
+    """The first cohort's features, less those of a user's table that are constant in discovery."""
+    first, settings = ready[0], study.cohorts[ready[0].name]
+    columns = {
+        kind: table.columns
+        for kind, table in first.features.items()
+        if all(kind in cohort.features for cohort in ready)
+    }
+    fitted = [cohort for cohort in ready if cohort.role == "discovery"]
+    if len(fitted) < sum(one.role == "discovery" for one in study.cohorts.values()):
+        return columns
+    log = ProblemLog(first.name, problems=problems)
+    for kind in (one for one in used if settings.features or one in settings.tables):
+        values = pd.concat(select_features(one.features[kind], columns[kind])[0] for one in fitted)
+        constant = (values.min() == values.max()) & (len(values) > 1)
+        if constant.all():
+            log.error(
+                f"No {kind} feature varies.",
+                f"Check them, or leave `{kind}` out of `feature_sets`.",
+            )
+        elif constant.any():
+            columns[kind] = values.columns[~constant]
+            log.warn(
+                f"These {kind} features have one value for everyone, and are dropped: "
+                f"{listed(values.columns[constant])}."
+            )
+    return columns
 
 
 def _wanting(name: str, cohort: Cohort) -> str:
     """The regions that `cohort` would need for the set `name`."""
-    return " or ".join(one for one in _regions_of(name) if one not in cohort.features) or name
+    return " or ".join(one for one in regions_of(name) if one not in cohort.features) or name

@@ -24,7 +24,8 @@ def check_leaks(study: Study, cohort: Cohort, log: ProblemLog) -> None:
     for name in study.endpoints:
         copies: dict[str, None] = {}
         for part in ("event", "outcome", "time"):
-            target = cohort.table[f"{name}_{part}"]
+            if (target := cohort.table.get(f"{name}_{part}")) is None:
+                continue
             if part != "time" and min((target == 0).sum(), (target == 1).sum()) < MIN_PER_CLASS:
                 continue  # With so few in a class, one outlier could match it by chance.
             for frame in frames:
@@ -32,7 +33,8 @@ def check_leaks(study: Study, cohort: Cohort, log: ProblemLog) -> None:
         if copies:
             log.error(
                 f"{listed(map(repr, copies))} equals the outcome or time of {name}, or nearly so.",
-                "List it under `ignore:`, or take it out of the predictors.",
+                "List it under `ignore:` beside its table's `file:`, or take it out of "
+                "`clinical_predictors` or `size`.",
             )
 
 
@@ -42,13 +44,17 @@ def _copies(frame: pd.DataFrame, target: pd.Series) -> np.ndarray:
     x, y = frame.to_numpy(dtype=float)[known], target.to_numpy()[known]
     present = ~np.isnan(x)
     n = present.sum(axis=0)
+    # Centring a constant such as 0.1 leaves rounding error, whose correlation can be anything.
+    low, high = np.fmin.reduce(x, initial=np.inf), np.fmax.reduce(x, initial=-np.inf)
     with np.errstate(all="ignore"):
+        varies = high - low > 1e-12 * np.abs(high)
         x -= np.nansum(x, axis=0) / n
         x[~present] = 0
         spread = np.einsum("i,ij->j", y**2, present) - np.einsum("i,ij->j", y, present) ** 2 / n
         correlation = y @ x / np.sqrt(np.einsum("ij,ij->j", x, x) * spread)
     return (
         (np.abs(correlation) > _SAME_CORRELATION)
+        & varies
         & (spread > 1e-9)
         & (n >= max(2 * MIN_PER_CLASS, len(y) / 2))
     )
@@ -68,6 +74,7 @@ def check_repeated_rows(cohorts: Sequence[Cohort], problems: list[Problem]) -> N
         for other, pairs in repeats.items():
             ProblemLog(cohort.name, problems=problems).error(
                 f"The features equal those of {listed(twin for _, twin in pairs)} in {other}.",
-                "A patient counted twice inflates every estimate: exclude one of each pair.",
+                "A patient counted twice inflates every estimate: leave out one of each pair, "
+                f"as with `exclude: {{{pairs[0][0]}: counted twice}}` in the cohort.",
                 (patient for patient, _ in pairs),
             )

@@ -1,9 +1,9 @@
 """The settings that made a table of features: recorded, read back and compared."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+from crlmrad.cohorts.extracted_tables import record_beside
 from crlmrad.cohorts.feature_tables import recorded_settings
 from crlmrad.errors import InputError
 from crlmrad.extraction.patients import usable_engine
@@ -25,11 +25,8 @@ def extraction_record(
 
 def recorded_extraction(table: Path) -> Extraction | None:
     """The settings that made `table`, if it lies where `crlmrad extract` wrote it."""
-    try:
-        record = json.loads(table.with_name("run.json").read_bytes())
-        parameters = record["extraction"]["parameters"] if table.name in record["tables"] else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    record = record_beside(table)
+    parameters = record and record["extraction"].get("parameters")
     return Extraction.from_dict(parameters) if parameters else None
 
 

@@ -1,23 +1,27 @@
 """New patients' table of features, read as the training table was."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from crlmrad.cohorts.feature_tables import read_feature_table, recorded_settings
+from crlmrad.cohorts.extracted_tables import read_extracted
+from crlmrad.cohorts.feature_cells import read_cells
+from crlmrad.cohorts.feature_columns import Context
+from crlmrad.cohorts.feature_tables import read_regions, recorded_settings, with_built_sets
+from crlmrad.cohorts.ids import by_patient
 from crlmrad.errors import InputError, Problem
 from crlmrad.extraction.provenance import recorded_extraction
+from crlmrad.features.sets import FEATURE_SETS
 from crlmrad.features.settings import Extraction
-from crlmrad.models.risk_model import is_feature_set
 from crlmrad.prediction.frozen import Description
 from crlmrad.prediction.new_clinical import NEW
+from crlmrad.problem_log import ProblemLog
 from crlmrad.study.feature_table import FeatureTable
 from crlmrad.study.settings import Study
-from crlmrad.tables.reading import find_table, read_header
-
-_EXTRACTED = {"id": "patient", "lesion_prefix": "lmax_", "background_prefix": "background_"}
+from crlmrad.tables.reading import name_key, read_header
 
 _NO_EFFECT = {"label", "label_channel", "additionalInfo", "correctMask", "geometryTolerance"}
 
@@ -29,30 +33,43 @@ class NewFeatures:
     overlays: dict[str, bytes] = field(default_factory=dict)
 
 
-def from_table(about: Description, study: Study, path: Path) -> NewFeatures:
-    made_with = recorded_extraction(path)
-    if made_with is not None:
-        # Any table of `crlmrad extract` stands for them all: their columns share their names.
-        layout = FeatureTable(file=path.with_name("features.csv"), **_EXTRACTED)  # type: ignore[arg-type]
-    elif about.reading["features"] is not None:
-        layout = FeatureTable(file=path, **about.reading["features"])
-    else:
-        prefixed = any(name.startswith("lmax_") for name in read_header(path, ["patient"]))
-        layout = FeatureTable(file=path, **(_EXTRACTED if prefixed else {}))  # type: ignore[arg-type]
-    id_column = study.cohorts[NEW].columns.get(study.id, study.id)
-    sized = "size" in about.sources and about.reading["size_is_feature"]
-    if not sized and not any(map(is_feature_set, about.sources)):
-        ids = find_table(layout.file, [], id_column=layout.id or id_column).cells
-        named = ids[layout.id or id_column]
-        return NewFeatures({"ids": pd.DataFrame(index=pd.Index(named[named != ""].unique()))}, [])
-    if conflicts := _conflicts(about, made_with, recorded_settings(layout, id_column)):
+def from_table(
+    about: Description, study: Study, path: Path, known: Sequence[str] = ()
+) -> NewFeatures:
+    """What was measured on the scans. `known` are the names of the model's features."""
+    settings, log = study.cohorts[NEW], ProblemLog()
+    made_with, trained = recorded_extraction(path), about.reading["features"]
+    sets = [name for name in about.sources if name in (*FEATURE_SETS, *settings.structures.others)]
+    sets += ["lmax"] * ("size" in about.sources and about.reading["size_is_feature"])
+    header = read_header(path, ["patient"])
+    # A table of `crlmrad extract` is known by its names too, when it has left its folder.
+    extracted = made_with is not None or (
+        about.extraction is not None
+        and (path.stem in (*FEATURE_SETS, *sets) or any(c.startswith("lmax_") for c in header))
+    )
+    layout = FeatureTable(file=path, **({} if extracted else trained or {}))
+    id_column = settings.columns.get(study.id, study.id)
+    if (extracted or not trained) and "patient" in map(name_key, header):
+        id_column = "patient"
+    if not sets and made_with is None:
+        id_column = layout.id or id_column
+        ids = by_patient(read_cells(layout, id_column)[[id_column]], id_column, ProblemLog()).index
+        return NewFeatures({"ids": pd.DataFrame(index=ids)}, [])
+    if sets and (conflicts := _conflicts(about, made_with, recorded_settings(layout, id_column))):
         raise InputError(
             f"{path.name} was extracted with other settings than the model's features: "
             f"{'; '.join(conflicts[:5])}. The risks would mean nothing. Extract it again with "
             "the settings in the model's model.json."
         )
-    reserved = [name for name in study.columns if name != study.size]
-    return NewFeatures(*read_feature_table(layout, id_column, study.missing, reserved=reserved))
+    reserved = tuple(name for name in study.columns if name != study.size)
+    context = Context(id_column, settings.with_codes(study).missing, reserved, known=tuple(known))
+    if extracted:
+        layout = layout.model_copy(update={"id": id_column})
+        wanted = [*sets, *(name for name in about.sources if made_with and name not in sets)]
+        tables = read_extracted(layout, wanted, context, log)
+    else:
+        tables = with_built_sets(read_regions(layout, context, log))
+    return NewFeatures(tables, list(dict.fromkeys(log.problems)))
 
 
 def _conflicts(about: Description, made_with: Extraction | None, recorded: list[str]) -> list[str]:

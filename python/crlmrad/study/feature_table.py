@@ -13,11 +13,15 @@ class FeatureTable(Section):
     file: File
     sheet: Text | None = None
     id: Text | None = None
+    transposed: bool = False
     lesion_prefix: str = ""
     background_prefix: Text | None = None
     region_column: Text | None = None
     lesion_region: Texts = Field(default_factory=list)
     background_region: Texts = Field(default_factory=list)
+    missing: Texts = Field(default_factory=list)
+    confirmed: Texts = Field(default_factory=list)
+    include: Texts = Field(default_factory=list)
     ignore: Texts = Field(default_factory=list)
 
     @model_validator(mode="after")

@@ -114,3 +114,43 @@ def test_the_ratio_needs_a_background_in_every_cohort(tmp_path):
     assert list(first.features) == ["lmax"]
     assert any("no cohort uses the ratio" in str(problem) for problem in problems)
     assert "no background" in refused(tmp_path, files, cohorts=cohorts, feature_sets=["ratio"])
+
+
+def test_a_study_wide_code_erases_no_ordinary_value(tmp_path):
+    mean, table = "original_firstorder_Mean", region("tumor")
+    table[mean] = [85 + at * 7 % 24 for at in range(24)]
+    table.loc[0, "original_glcm_Contrast"] = 99
+    table.loc[1, FEATURES] = [99, 99, 99, 99, 2.5]
+    keys = {"cohorts": {"a": cohort(features="features.csv")}}
+    lmax = accepted(tmp_path, {"features.csv": table}, missing=[99], **keys).features["lmax"]
+    assert lmax.loc["P03", mean] == 99
+    assert lmax.isna().sum(axis=1).tolist() == [1, 4] + [0] * 22
+    cohorts = {"a": cohort(features={"file": "features.csv", "missing": 99})}
+    found = accepted(tmp_path, {"features.csv": table}, cohorts=cohorts)
+    assert found.features["lmax"].isna().sum(axis=1).tolist() == [1, 4, 1] + [0] * 21
+
+
+def test_a_value_that_looks_like_a_code_can_be_confirmed(tmp_path):
+    table = features()
+    table.loc[0, "tumor_original_glcm_Contrast"] = 9999
+    assert "`confirmed:`" in refused(tmp_path, {"features.csv": table})
+    cohorts = {"a": cohort(features=PREFIXED | {"confirmed": "*Contrast"})}
+    found = accepted(tmp_path, {"features.csv": table}, cohorts=cohorts)
+    assert found.features["lmax"].loc["P01", "original_glcm_Contrast"] == 9999
+
+
+@pytest.mark.parametrize(("protocol", "n"), [("sound", 24), ("both", 24), ("paper", 23)])
+def test_only_the_paper_leaves_out_a_patient_without_a_background(tmp_path, protocol, n):
+    table = features()
+    table.loc[0, table.columns.str.startswith("liver_")] = None
+    (found,), problems = read(tmp_path, {"features.csv": table}, protocol=protocol)
+    assert len(found.table) == n
+    assert found.features["ratio"].isna().all(axis=1).sum() == n - 23
+    assert any(problem.patient == "P01" for problem in problems)
+
+
+def test_a_set_that_most_patients_lack_is_refused(tmp_path):
+    table = features()
+    table.loc[:14, table.columns.str.startswith("liver_")] = None
+    assert "`feature_sets: [lmax]`" in refused(tmp_path, {"features.csv": table})
+    assert len(accepted(tmp_path, {"features.csv": table}, feature_sets=["lmax"]).table) == 24

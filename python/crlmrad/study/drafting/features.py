@@ -7,25 +7,36 @@ from pathlib import Path
 
 import pandas as pd
 
-from crlmrad.cohorts.feature_names import RADIOMIC
+from crlmrad.cohorts.extracted_tables import record_beside
+from crlmrad.cohorts.feature_cells import is_transposed, read_cells
+from crlmrad.cohorts.feature_columns import MOST_NAMED
+from crlmrad.cohorts.feature_names import DIAGNOSTICS, RADIOMIC, TOOL_SETTINGS
 from crlmrad.study.drafting.columns import guess_id
 from crlmrad.study.drafting.sources import LESION_WORDS, Source
 from crlmrad.study.drafting.yaml_text import quote, quote_all
+from crlmrad.study.feature_table import FeatureTable
 from crlmrad.tables.reading import read_table
 
 _BACKGROUND = re.compile(r"liver|back|bkg|parench|fegato")
 
 _IMAGE_TYPE = re.compile(
-    r"original|wavelet|log[-.a]|square|exponential|gradient|lbp", re.IGNORECASE
+    r"(original|wavelet|log[-.a]|square|exponential|gradient|lbp)[^_]*_(shape|firstorder|n?g[lt])",
+    re.IGNORECASE,
 )
 
 
 def describe_features(features: Path, shown_path: str) -> Source:
-    cells = read_table(features)
+    layout, lines = FeatureTable(file=features), ["features:", f"  file: {quote(shown_path)}"]
+    turned = is_transposed(layout)
+    cells = read_cells(layout, "patient") if turned else read_table(features)
+    if record_beside(features):
+        return Source(lines, list(cells["patient"]))
     radiomic = [name for name in cells.columns if RADIOMIC.search(name)]
-    others = cells.drop(columns=radiomic) if radiomic else cells.iloc[:, :50]
-    lines = ["features:", f"  file: {quote(shown_path)}"]
-    if id_column := guess_id(others):
+    others = cells.drop(columns=radiomic)
+    if turned:
+        id_column, ids = "patient", cells["patient"]
+        lines.append("  transposed: true  # a column for each patient, headed by the id")
+    elif id_column := guess_id(others.iloc[:, _ends(others)]) or "":
         lines.append(f"  id: {quote(id_column)}")
         ids = cells[id_column]
     else:
@@ -40,19 +51,33 @@ def describe_features(features: Path, shown_path: str) -> Source:
         lines += [f"  background_prefix: {quote(prefix)}  # CHECK" for prefix in background[:1]]
     elif ids.duplicated().any():
         lines += _region_rows(others)
-    ignored = [
+    unlike = [
         name
         for name in others.columns
-        if name != id_column and not re.search("diagnostics|general_info", name)
+        if name != id_column and not (DIAGNOSTICS.search(name) or TOOL_SETTINGS.search(name))
     ]
-    if radiomic and ignored:
-        lines.append(f"  ignore: {quote_all(map(glob.escape, ignored))}  # not named as features")
+    if unlike and radiomic and len(unlike) <= max(MOST_NAMED, len(radiomic)):
+        lines.append(
+            f"  ignore: {quote_all(map(glob.escape, unlike))}"
+            "  # CHECK: not named as features. Move any that is one to `include:`"
+        )
+    elif unlike:
+        lines += [
+            "  # CHECK: if the clinical table has these columns too, name those that are features",
+            f"  # include: {quote_all(unlike[:MOST_NAMED])}",
+        ]
     return Source(lines, list(dict.fromkeys(ids)))
+
+
+def _ends(cells: pd.DataFrame) -> list[int]:
+    """The first and last columns, where a wide table has its ids."""
+    return [at for at in range(cells.shape[1]) if at < 50 or at >= cells.shape[1] - 10]
 
 
 def _regions(names: list[str]) -> tuple[list[str], list[str]]:
     """The names that seem the lesion's, and those that seem the background's."""
-    lesion = [name for name in names if LESION_WORDS.search(name.casefold())]
+    lesion = [name for name in names if name == "lmax_"]
+    lesion = lesion or [name for name in names if LESION_WORDS.search(name.casefold())]
     background = [
         name for name in names if _BACKGROUND.search(name.casefold()) and name not in lesion
     ]
