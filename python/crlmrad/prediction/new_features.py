@@ -17,10 +17,9 @@ from crlmrad.extraction.provenance import recorded_extraction
 from crlmrad.features.sets import FEATURE_SETS
 from crlmrad.features.settings import Extraction
 from crlmrad.prediction.frozen import Description
-from crlmrad.prediction.new_clinical import NEW
+from crlmrad.prediction.reading import SET_FLAG, Reading
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.feature_table import FeatureTable
-from crlmrad.study.settings import Study
 from crlmrad.tables.reading import name_key, read_header
 
 _NO_EFFECT = {"label", "label_channel", "additionalInfo", "correctMask", "geometryTolerance"}
@@ -34,47 +33,51 @@ class NewFeatures:
 
 
 def from_table(
-    about: Description, study: Study, path: Path, known: Sequence[str] = ()
+    about: Description, reading: Reading, path: Path, known: Sequence[str] = ()
 ) -> NewFeatures:
     """What was measured on the scans. `known` are the names of the model's features."""
-    settings, log = study.cohorts[NEW], ProblemLog()
-    made_with, trained = recorded_extraction(path), about.reading["features"]
-    sets = [name for name in about.sources if name in (*FEATURE_SETS, *settings.structures.others)]
-    sets += ["lmax"] * ("size" in about.sources and about.reading["size_is_feature"])
+    if not isinstance(reading, Reading):
+        reading = Reading.model_validate(about.reading)
+    log, made_with = ProblemLog(flag=SET_FLAG), recorded_extraction(path)
+    sets = [name for name in about.sources if name in (*FEATURE_SETS, *reading.structures.others)]
+    sets += ["lmax"] * ("size" in about.sources and reading.size_is_feature)
     header = read_header(path, ["patient"])
     # A table of `crlmrad extract` is known by its names too, when it has left its folder.
     extracted = made_with is not None or (
         about.extraction is not None
         and (path.stem in (*FEATURE_SETS, *sets) or any(c.startswith("lmax_") for c in header))
     )
-    layout = FeatureTable(file=path, **({} if extracted else trained or {}))
-    id_column = settings.columns.get(study.id, study.id)
-    if (extracted or not trained) and "patient" in map(name_key, header):
-        id_column = "patient"
+    layout = (None if extracted else reading.layout(path)) or FeatureTable(file=path)
+    ids = [*filter(None, [layout.id]), reading.id_column, reading.id, "patient"]
+    ids.sort(key=lambda name: name_key(name) not in map(name_key, header))
+    layout = layout.model_copy(update={"id": (id_column := ids[0])})
     if not sets and made_with is None:
-        id_column = layout.id or id_column
-        ids = by_patient(read_cells(layout, id_column)[[id_column]], id_column, ProblemLog()).index
-        return NewFeatures({"ids": pd.DataFrame(index=ids)}, [])
-    if sets and (conflicts := _conflicts(about, made_with, recorded_settings(layout, id_column))):
+        rows = by_patient(read_cells(layout, id_column)[[id_column]], id_column, ProblemLog())
+        return NewFeatures({"ids": pd.DataFrame(index=rows.index)}, [])
+    recorded = recorded_settings(layout, id_column)
+    if sets and (conflicts := _conflicts(about, reading, made_with, recorded)):
         raise InputError(
             f"{path.name} was extracted with other settings than the model's features: "
             f"{'; '.join(conflicts[:5])}. The risks would mean nothing. Extract it again with "
             "the settings in the model's model.json."
         )
-    reserved = tuple(name for name in study.columns if name != study.size)
-    context = Context(id_column, settings.with_codes(study).missing, reserved, known=tuple(known))
+    reserved = tuple(name for name in reading.columns if name != reading.size)
+    context = Context(
+        id_column, reading.table.with_codes(reading).missing, reserved, known=tuple(known)
+    )
     if extracted:
-        layout = layout.model_copy(update={"id": id_column})
-        wanted = [*sets, *(name for name in about.sources if made_with and name not in sets)]
+        wanted = [*sets, *(name for name in about.sources if made_with and name in reading.tables)]
         tables = read_extracted(layout, wanted, context, log)
     else:
         tables = with_built_sets(read_regions(layout, context, log))
     return NewFeatures(tables, list(dict.fromkeys(log.problems)))
 
 
-def _conflicts(about: Description, made_with: Extraction | None, recorded: list[str]) -> list[str]:
+def _conflicts(
+    about: Description, reading: Reading, made_with: Extraction | None, recorded: list[str]
+) -> list[str]:
     """How the table's known extraction settings differ from those of the training features."""
-    trained, trained_texts = about.extraction, about.reading["recorded_settings"]
+    trained, trained_texts = about.extraction, reading.recorded_settings
     if trained is not None:
         extraction = Extraction.from_dict(trained)
         found = [conflict for text in recorded for conflict in extraction.conflicts(text)]
