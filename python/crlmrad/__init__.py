@@ -7,6 +7,8 @@ from crlmrad.errors import InputError
 
 if TYPE_CHECKING:
     from crlmrad.features.extract import extract_features
+    from crlmrad.features.maps.volumes import feature_maps
+    from crlmrad.imaging.liver.segment import segment_liver
     from crlmrad.imaging.read import read_image, read_structures
     from crlmrad.models.estimators import Classifier, Clipper, ComBat, Preparer, Pruner
     from crlmrad.pipeline.run import run_study
@@ -24,6 +26,7 @@ __all__ = [
     "Preparer",
     "Pruner",
     "extract_features",
+    "feature_maps",
     "load_model",
     "load_study",
     "predict",
@@ -31,6 +34,7 @@ __all__ = [
     "read_results",
     "read_structures",
     "run_study",
+    "segment_liver",
 ]
 
 # Imported on first use, so that `crlmrad --help` and each worker load only what they need.
@@ -41,6 +45,7 @@ _HOMES = {
     "Preparer": "models.estimators",
     "Pruner": "models.estimators",
     "extract_features": "features.extract",
+    "feature_maps": "features.maps.volumes",
     "load_model": "prediction.frozen",
     "load_study": "study.settings",
     "predict": "prediction.predict",
@@ -48,6 +53,7 @@ _HOMES = {
     "read_results": "results.reading",
     "read_structures": "imaging.read",
     "run_study": "pipeline.run",
+    "segment_liver": "imaging.liver.segment",
 }
 
 

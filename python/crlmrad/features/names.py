@@ -79,3 +79,8 @@ DEPRECATED_FEATURES = {
     "shape": ("Compactness1", "Compactness2", "SphericalDisproportion"),
     "firstorder": ("StandardDeviation",),
 }
+
+
+def laplacian_name(sigma_mm: float) -> str:
+    """What begins the names of the features of a LoG image."""
+    return f"log-sigma-{str(sigma_mm).replace('.', '-')}-mm-3D"

@@ -1,9 +1,17 @@
 """The schema of a PyRadiomics parameter file. Names and defaults are PyRadiomics' own."""
 
+import math
 from typing import Annotated, Literal, Self
 
 import pywt
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from crlmrad.features.names import DEPRECATED_FEATURES, FAST_FEATURES
 
@@ -97,12 +105,27 @@ class Settings(ImageSettings):
     additionalInfo: bool = True
 
 
+class VoxelSettings(_Section):
+    """The `voxelSetting` section, which only feature maps read."""
+
+    # A kernel's voxels are numbered in 16 bits.
+    kernelRadius: Annotated[int, Field(gt=0, le=15)] = 1
+    maskedKernel: bool = True
+    initValue: Annotated[float, Field(allow_inf_nan=True)] = 0
+    voxelBatch: Count | None = None
+
+    @field_serializer("initValue")
+    def _fit_for_json(self, value: float) -> float | str:
+        return value if math.isfinite(value) else str(value)
+
+
 class Parameters(_Section):
     """A whole parameter file. A feature class with no list stands for all of its features."""
 
     imageType: dict[ImageType, ImageSettings] = {"Original": ImageSettings()}
     featureClass: dict[FeatureClass, list[str] | None] = {}
     setting: Settings = Settings()
+    voxelSetting: VoxelSettings = VoxelSettings()
 
     @field_validator("imageType", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """The `pyradiomics` engine, which is the reference for the fast one."""
 
 import logging
+import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
 
@@ -12,6 +13,8 @@ from crlmrad.features.settings import MASK_SETTINGS, Extraction
 from crlmrad.imaging.masks import Mask
 
 INSTALL_COMMAND = "pip install --no-build-isolation pyradiomics==3.0.1"
+# By default PyRadiomics holds the matrices of all voxels at once, which no memory is enough for.
+_VOXEL_BATCH = 200
 
 
 def is_installed() -> bool:
@@ -23,6 +26,22 @@ def reference_measurer(
     image: sitk.Image, extraction: Extraction
 ) -> Callable[[Mask], dict[str, float]]:
     """A function from a mask on the image's grid to PyRadiomics' features of it."""
+    execute = _executor(image, extraction)
+    return lambda mask: {name: float(value) for name, value in execute(mask).items()}
+
+
+def reference_maps(image: sitk.Image, mask: Mask, extraction: Extraction) -> dict[str, sitk.Image]:
+    """PyRadiomics' feature maps of a mask on the image's grid."""
+    settings = extraction.parameters.voxelSetting
+    # One kernel that lacks a direction costs its whole batch these two features.
+    alone = {"MCC", "JointAverage"} & set(extraction.parameters.features.get("glcm", ()))
+    batch = 1 if alone else settings.voxelBatch or _VOXEL_BATCH
+    execute = _executor(image, extraction, **dict(settings) | {"voxelBatch": batch})
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return execute(mask, voxelBased=True)
+
+
+def _executor(image: sitk.Image, extraction: Extraction, **more: object) -> Callable[..., dict]:
     if not is_installed():
         reason = ", ".join(extraction.beyond_fast_engine()) or "The pyradiomics engine"
         raise InputError(f"{reason} needs PyRadiomics. Install it with `{INSTALL_COMMAND}`.")
@@ -34,6 +53,7 @@ def reference_measurer(
     extractor = RadiomicsFeatureExtractor(
         **parameters.setting.model_dump(exclude={*MASK_SETTINGS, "additionalInfo"}),
         additionalInfo=False,
+        **more,
     )
     extractor.enabledImagetypes = {
         name: own.model_dump(exclude_unset=True) for name, own in parameters.imageType.items()
@@ -42,11 +62,10 @@ def reference_measurer(
     if extraction.floor_hu is not None:
         image = sitk.Clamp(image, sitk.sitkFloat64, lowerBound=extraction.floor_hu)
 
-    def measure(mask: Mask) -> dict[str, float]:
+    def execute(mask: Mask, **options: bool) -> dict:
         try:
-            result = extractor.execute(image, as_image(mask, image))
+            return extractor.execute(image, as_image(mask, image), **options)
         except (ValueError, LookupError) as error:
             raise InputError(f"PyRadiomics cannot measure the region: {error}") from error
-        return {name: float(value) for name, value in result.items()}
 
-    return measure
+    return execute

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 from crlmrad.errors import InputError
 from crlmrad.features.names import FAST_FEATURES
-from crlmrad.features.parameters import ImageSettings, Parameters, Settings
+from crlmrad.features.parameters import ImageSettings, Parameters, Settings, VoxelSettings
 from crlmrad.messages import suggestion
 from crlmrad.study.syntax import parse_yaml
 
@@ -41,7 +41,7 @@ class Extraction:
     floor_hu: float | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        """The parameter file's three sections, with `name` and `floor_hu`, fit for JSON."""
+        """The parameter file's sections, with `name` and `floor_hu`, fit for JSON."""
         sections = self.parameters.model_dump(exclude_unset=True)
         return {"name": self.name, "floor_hu": self.floor_hu, **sections}
 
@@ -160,7 +160,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
             cause += f", not {fault['input'][:80]!r}"
         return f"{place}: {cause}".removeprefix(": ")
     key = str(fault["loc"][-1])
-    if key in Settings.model_fields:
-        return f"{place} has no effect there: move it under `setting`"
-    known = [*Settings.model_fields, *Parameters.model_fields]
+    for name, section in (("setting", Settings), ("voxelSetting", VoxelSettings)):
+        if key in section.model_fields:
+            return f"{place} has no effect there: move it under `{name}`"
+    known = [*Settings.model_fields, *VoxelSettings.model_fields, *Parameters.model_fields]
     return f"{place} is not a known setting. {suggestion(key, known)}"

@@ -7,7 +7,7 @@ import SimpleITK as sitk
 
 from crlmrad.features import reference
 from crlmrad.features.agreement import check_agreement, relative_difference
-from crlmrad.features.fast import engine
+from crlmrad.features.fast import classes
 from features.scenes import lesion, needs_pyradiomics, scan, settings
 
 RESAMPLED = {"resampledPixelSpacing": [1, 1, 1]}
@@ -24,13 +24,13 @@ def flat_lesion():
 
 def spoil(monkeypatch, function, factor, names=None):
     """Make the fast engine wrong by `factor` in some features of one class, by default all."""
-    right = getattr(engine, function)
+    right = getattr(classes, function)
 
     def wrong(*arguments):
         values = right(*arguments)
         return values | {name: values[name] * factor for name in names or values}
 
-    monkeypatch.setattr(engine, function, wrong)
+    monkeypatch.setattr(classes, function, wrong)
 
 
 @needs_pyradiomics

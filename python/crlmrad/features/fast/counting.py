@@ -63,6 +63,51 @@ def count_pairs_and_runs(
 
 
 @njit(cache=True)
+def pair_cells(table: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The co-occurrences in a table of `count_pairs_and_runs`, as the arrays of `Cells`."""
+    top = len(table) - 1
+    starts = np.zeros(_DIRECTIONS + 1, np.uint32)
+    cells = np.empty((3, _DIRECTIONS * len(present) * (len(present) + 1) // 2), np.uint32)
+    c = 0
+    for d in range(_DIRECTIONS):
+        for row, i in enumerate(present):
+            alike = 0
+            for column in range(top + 1, table.shape[2]):
+                alike += table[i, d, column]
+            for k in range(row, len(present)):
+                j = present[k]
+                count = alike if i == j else np.int64(table[i, d, j] + table[j, d, i])
+                cells[0, c], cells[1, c], cells[2, c] = i, j, count
+                c += count > 0
+        starts[d + 1] = c
+    return starts, cells[0, :c], cells[1, :c], cells[2, :c]
+
+
+@njit(cache=True)
+def run_cells(
+    table: np.ndarray, present: np.ndarray, extends: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The runs in that table, for the directions in which the region `extends`."""
+    top, longest = len(table) - 1, table.shape[2] - len(table)
+    starts = np.zeros(_DIRECTIONS + 1, np.uint32)
+    cells = np.empty((3, _DIRECTIONS * len(present) * longest), np.uint32)
+    c = 0
+    for d in range(_DIRECTIONS):
+        for i in present[: len(present) * extends[d]]:
+            reaching, length = 0, 1
+            for column in range(top + 1):
+                reaching += table[i, d, column]
+            # A run of length n has an n-th voxel and none after it.
+            while reaching:
+                longer = np.int64(table[i, d, top + length + 1]) if length < longest else 0
+                cells[0, c], cells[1, c], cells[2, c] = i, length, reaching - longer
+                c += reaching > longer
+                reaching, length = longer, length + 1
+        starts[d + 1] = c
+    return starts, cells[0, :c], cells[1, :c], cells[2, :c]
+
+
+@njit(cache=True)
 def count_dependences(
     grid: np.ndarray, voxels: np.ndarray, steps: np.ndarray, top: int, tolerance: int
 ) -> np.ndarray:

@@ -1,29 +1,22 @@
 """From a scan and its masks to features, in the order that PyRadiomics takes the steps."""
 
-import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-import numpy as np
 import SimpleITK as sitk
 
 from crlmrad.features.boxes import as_image
-from crlmrad.features.fast.first_order import first_order_features
-from crlmrad.features.fast.glcm import glcm_features
-from crlmrad.features.fast.laplacian import fits_laplacian, laplacian_of_gaussian
+from crlmrad.features.fast.classes import class_features
+from crlmrad.features.fast.filters import filtered_images
+from crlmrad.features.fast.lattice import Lattice
 from crlmrad.features.fast.levels import discretise
-from crlmrad.features.fast.matrices import Lattice, Texture
-from crlmrad.features.fast.ngtdm import ngtdm_features
+from crlmrad.features.fast.matrices import Texture
 from crlmrad.features.fast.region import Region, check_size, resegment
 from crlmrad.features.fast.resample import sample_region
 from crlmrad.features.fast.scan import Scan
 from crlmrad.features.fast.shape import shape_features
-from crlmrad.features.fast.size_matrix import size_matrix_features
-from crlmrad.features.fast.wavelet import wavelet_bands
-from crlmrad.features.parameters import Parameters, Settings
+from crlmrad.features.parameters import Parameters
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.masks import Mask
-
-_log = logging.getLogger(__name__)
 
 
 def fast_measurer(image: sitk.Image, extraction: Extraction) -> Callable[[Mask], dict[str, float]]:
@@ -46,50 +39,10 @@ def _measure(drawn: Region, parameters: Parameters) -> dict[str, float]:
     if not wanted:
         return features
 
-    lattice = Lattice(region.inside[region.box])
-    for image_type in parameters.imageType:
-        settings = parameters.settings_for(image_type)
-        for image_name, values in _filter(region, image_type, settings):
-            texture = Texture(lattice, discretise(values, settings))
-            for kind, names in wanted.items():
-                found = _class_features(kind, texture, region, settings)
-                features |= {f"{image_name}_{kind}_{name}": found[name] for name in names}
+    lattice, voxel_mm3 = Lattice(region.inside[region.box]), float(region.spacing.prod())
+    for image_name, values, settings in filtered_images(region, parameters):
+        texture = Texture(lattice, discretise(values, settings))
+        for kind, names in wanted.items():
+            for name, value in class_features(kind, names, texture, settings, voxel_mm3).items():
+                features[f"{image_name}_{kind}_{name}"] = value[0]
     return features
-
-
-def _filter(
-    region: Region, image_type: str, settings: Settings
-) -> Iterator[tuple[str, np.ndarray]]:
-    """The name of each image of one type, and its values at the region's voxels."""
-    if image_type == "Original":
-        yield "original", region.values
-    elif image_type == "Wavelet":
-        for band, values in wavelet_bands(region, settings.wavelet):
-            yield f"wavelet-{band}", values
-    else:
-        for sigma_mm in settings.sigma:
-            if fits_laplacian(region, sigma_mm):
-                name = f"log-sigma-{str(sigma_mm).replace('.', '-')}-mm-3D"
-                yield name, laplacian_of_gaussian(region, sigma_mm)
-            else:
-                _log.warning("The image is too thin for LoG at %s mm: it is left out.", sigma_mm)
-
-
-def _class_features(
-    kind: str, texture: Texture, region: Region, settings: Settings
-) -> dict[str, float]:
-    levels = texture.levels
-    match kind:
-        case "firstorder":
-            voxel_mm3 = float(region.spacing.prod())
-            return first_order_features(levels, settings.voxelArrayShift, voxel_mm3)
-        case "glcm":
-            return glcm_features(texture.co_occurrences(), levels.present)
-        case "ngtdm":
-            return ngtdm_features(texture.tone_differences(), levels.present, levels.counts)
-        case "glrlm":
-            return size_matrix_features(kind, texture.run_lengths(), levels.present)
-        case "glszm":
-            return size_matrix_features(kind, texture.zone_sizes(), levels.present)
-        case _:
-            return size_matrix_features(kind, texture.dependences(settings.gldm_a), levels.present)

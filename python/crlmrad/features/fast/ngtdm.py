@@ -2,24 +2,49 @@
 
 import numpy as np
 
+from crlmrad.features.fast.cells import Cells, blank_features, by_name, kernel
+from crlmrad.features.names import FAST_FEATURES
+
 _COARSENESS_OF_FLAT_REGION = 1e6
 
 
-def ngtdm_features(s: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> dict[str, float]:
-    """From each level's summed difference `s` from its neighbourhoods, and its voxel count."""
-    voxels = counts.sum()
-    p = counts / voxels
-    gap = np.abs(np.subtract.outer(levels, levels))
-    p_either = np.add.outer(p, p)
-    level_pairs = len(levels) * (len(levels) - 1)
-    return {
-        "Coarseness": _quotient(1, p @ s, _COARSENESS_OF_FLAT_REGION),
-        "Contrast": _quotient(p @ gap**2 @ p * s.sum() / voxels, level_pairs),
-        "Busyness": _quotient(p @ s, np.abs(np.subtract.outer(levels * p, levels * p)).sum()),
-        "Complexity": np.sum(gap * np.add.outer(p * s, p * s) / p_either) / voxels,
-        "Strength": _quotient(np.sum(p_either * gap**2), s.sum()),
-    }
+def ngtdm_features(histogram: Cells, differences: np.ndarray) -> dict[str, np.ndarray]:
+    """From each level's voxel count, and their summed difference from their neighbourhoods."""
+    features = blank_features(FAST_FEATURES["ngtdm"], len(histogram.starts) - 1)
+    _measure(histogram.starts, histogram.i, histogram.counts, differences, features)
+    return by_name(features)
 
 
-def _quotient(numerator: float, denominator: float, undefined: float = 0.0) -> float:
-    return numerator / denominator if denominator else undefined
+@kernel
+def _measure(
+    starts: np.ndarray, levels: np.ndarray, counts: np.ndarray, s: np.ndarray, features: np.ndarray
+) -> None:
+    p = np.empty(len(counts))
+    for m in range(len(features)):
+        cells, feature = range(starts[m], starts[m + 1]), features[m]
+        voxels = total = weighted = 0.0
+        for a in cells:
+            voxels += counts[a]
+        for a in cells:
+            p[a] = counts[a] / voxels
+            total += s[a]
+            weighted += p[a] * s[a]
+        contrast = change = complexity = strength = 0.0
+        for a in cells:
+            for b in cells:
+                gap = abs(float(levels[a]) - float(levels[b]))
+                contrast += p[a] * p[b] * gap**2
+                change += abs(levels[a] * p[a] - levels[b] * p[b])
+                complexity += gap * (p[a] * s[a] + p[b] * s[b]) / (p[a] + p[b])
+                strength += (p[a] + p[b]) * gap**2
+        present = float(starts[m + 1] - starts[m])
+        feature.Coarseness = 1 / weighted if weighted else _COARSENESS_OF_FLAT_REGION
+        feature.Contrast = _quotient(contrast * total / voxels, present * (present - 1))
+        feature.Busyness = _quotient(weighted, change)
+        feature.Complexity = complexity / voxels
+        feature.Strength = _quotient(strength, total)
+
+
+@kernel
+def _quotient(numerator: float, denominator: float) -> float:
+    return numerator / denominator if denominator else 0.0

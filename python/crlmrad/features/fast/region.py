@@ -12,11 +12,15 @@ from crlmrad.imaging.masks import Box, bounding_box
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """The part of the image that the filters see, and which of its voxels are measured."""
+    """The part of the image that the filters see, and which of its voxels are measured.
+
+    `origin` is the place of the first voxel in the patient, as SimpleITK gives it.
+    """
 
     image: np.ndarray
     inside: np.ndarray
     spacing: np.ndarray
+    origin: tuple[float, ...]
 
     @cached_property
     def box(self) -> Box:

@@ -32,7 +32,8 @@ def sample_region(scan: Scan, mask: sitk.Image) -> Region:
     elif not settings.preCrop:
         box = widen(box, drawn.shape, drawn.shape)
     box = widen(box, settings.padDistance, drawn.shape)
-    return Region(_round_to(scan.intensities(box), scan.dtype), drawn[box] == 1, spacing)
+    origin = mask.TransformIndexToPhysicalPoint([int(side.start) for side in box[::-1]])
+    return Region(_round_to(scan.intensities(box), scan.dtype), drawn[box] == 1, spacing, origin)
 
 
 def _resample(scan: Scan, mask: sitk.Image, box: Box, target: np.ndarray) -> Region:
@@ -71,8 +72,13 @@ def _resample(scan: Scan, mask: sitk.Image, box: Box, target: np.ndarray) -> Reg
         )
         if not on_edges and not _ties_matter(measured):
             values[beyond] = 0
-            return Region(_round_to(values, scan.dtype), inside, target)
-    return Region(_round_to(_interpolate_by_itk(scan, grid), scan.dtype), inside, target)
+            return Region(_round_to(values, scan.dtype), inside, target, grid.GetOutputOrigin())
+    return Region(
+        _round_to(_interpolate_by_itk(scan, grid), scan.dtype),
+        inside,
+        target,
+        grid.GetOutputOrigin(),
+    )
 
 
 def _any_whole(values: np.ndarray) -> bool:

@@ -1,0 +1,1 @@
+"""Feature maps: each feature computed in a small kernel around every voxel of a region."""
