@@ -5,7 +5,7 @@ from importlib import import_module
 
 from crlmrad import __version__
 
-_COMMANDS = ("run", "check", "extract", "predict", "init", "demo", "fetch", "doctor")
+_COMMANDS = ("run", "check", "extract", "maps", "predict", "init", "demo", "fetch", "doctor")
 
 
 def parser() -> ArgumentParser:

@@ -111,7 +111,7 @@ class VoxelSettings(_Section):
     # A kernel's voxels are numbered in 16 bits.
     kernelRadius: Annotated[int, Field(gt=0, le=15)] = 1
     maskedKernel: bool = True
-    initValue: Annotated[float, Field(allow_inf_nan=True)] = 0
+    initValue: Annotated[float, Field(allow_inf_nan=True)] = 0.0
     voxelBatch: Count | None = None
 
     @field_serializer("initValue")

@@ -1,5 +1,7 @@
 """Synthetic scans and masks, and the comparison of the two engines on them."""
 
+import warnings
+
 import numpy as np
 import pytest
 import SimpleITK as sitk
@@ -17,6 +19,15 @@ needs_pyradiomics = pytest.mark.skipif(
 def settings(**sections):
     """The extraction of a parameter file with these sections."""
     return Extraction.from_dict({"name": "test.yaml", **sections})
+
+
+def pyradiomics_extractor(path):
+    """PyRadiomics reading a parameter file itself."""
+    from radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    # Its schema checker loads a module in a deprecated way.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return RadiomicsFeatureExtractor(str(path))
 
 
 def tissue(shape, seed=0):

@@ -10,9 +10,9 @@ from ruamel.yaml import YAML
 
 from crlmrad import InputError, extract_features
 from crlmrad.features import reference
-from crlmrad.features.parameters import Settings
+from crlmrad.features.parameters import Settings, VoxelSettings
 from crlmrad.features.settings import Extraction, load_extraction
-from features.scenes import lesion, needs_pyradiomics, settings
+from features.scenes import lesion, needs_pyradiomics, pyradiomics_extractor, settings
 
 TEXTURE = {"featureClass": {"firstorder": None, "glcm": None}}
 BEYOND_FAST = {
@@ -37,9 +37,7 @@ def write(folder, sections):
 
 def plain_pyradiomics(path, image, mask):
     """PyRadiomics reading the file itself: its features, and the settings that it records."""
-    from radiomics.featureextractor import RadiomicsFeatureExtractor
-
-    result = RadiomicsFeatureExtractor(str(path)).execute(image, mask)
+    result = pyradiomics_extractor(path).execute(image, mask)
     values = {k: float(v) for k, v in result.items() if not k.startswith("diagnostics")}
     recorded = str(result["diagnostics_Configuration_Settings"])
     return pd.Series(values).rename_axis("feature"), recorded
@@ -78,6 +76,7 @@ def test_every_setting_in_the_schema_of_pyradiomics_is_known():
 
     schema = YAML(typ="safe").load(Path(radiomics.getParameterValidationFiles()[0]))
     assert set(schema["mapping"]["setting"]["mapping"]) == set(Settings.model_fields)
+    assert set(schema["mapping"]["voxelSetting"]["mapping"]) == set(VoxelSettings.model_fields)
 
 
 def test_paper_settings_are_the_published_file(reference_data):
@@ -102,7 +101,9 @@ def test_missing_pyradiomics_is_named_with_the_setting_that_needs_it(monkeypatch
         ("imageType: {LoG: {}}", "LoG needs its widths"),
         ("imageType: {Wavelet: {wavelet: coif99}}", "coif99"),
         ("featureClass: {glcm: [Contrats]}", "glcm has no feature Contrats"),
-        ("voxelSetting: {kernelRadius: 2}", "voxelSetting is not a known setting"),
+        ("setting: {kernelRadius: 2}", "move it under `voxelSetting`"),
+        ("voxelSetting: {kernelRadius: 16}", "kernelRadius.*less than or equal to 15"),
+        ("voxelSetting: {kernelradius: 2}", "kernelradius is not a known setting.*kernelRadius"),
         ("setting: [", "not a PyRadiomics parameter file"),
         ("", "cannot be used"),
     ],

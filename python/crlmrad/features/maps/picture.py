@@ -27,7 +27,7 @@ _VIRIDIS = "440154 482878 3e4989 31688e 26828e 1f9e89 35b779 6ece58 b5de2b fde72
 
 @dataclass(frozen=True, eq=False)
 class MapSlice:
-    """A feature's `values` in one slice, NaN outside the region, and the CT of that slice.
+    """A feature's `values` in one slice, NaN outside the region, and that slice of the CT.
 
     Both are [row, column]. A frame is the first pixel's corner and a pixel's size, each as (x, y)
     in mm. `kernel_mm` is the width of the kernel.
@@ -36,8 +36,8 @@ class MapSlice:
     feature: str
     values: np.ndarray
     frame: np.ndarray
-    hu: np.ndarray
-    hu_frame: np.ndarray
+    grey: np.ndarray
+    grey_frame: np.ndarray
     kernel_mm: float
 
 
@@ -69,10 +69,11 @@ def map_slice(
     pixel_mm, hu_pixel_mm = ready.region.spacing[:0:-1], np.array(image.GetSpacing()[:2])
     frame = np.array([index * hu_pixel_mm - pixel_mm / 2, pixel_mm])
     scan = sitk.GetArrayViewFromImage(image)
-    hu = scan[np.clip(round(z), 0, len(scan) - 1)].clip(*WINDOW_HU).astype(np.int16)
+    hu = scan[np.clip(round(z), 0, len(scan) - 1)]
+    grey = np.interp(hu, WINDOW_HU, (0, 255)).round().astype(np.uint8)
     width = 2 * extraction.parameters.voxelSetting.kernelRadius + 1
     hu_frame = np.array([-hu_pixel_mm / 2, hu_pixel_mm])
-    return MapSlice(feature, values[rows, columns], frame, hu, hu_frame, width * pixel_mm.max())
+    return MapSlice(feature, values[rows, columns], frame, grey, hu_frame, width * pixel_mm.max())
 
 
 def colour_limits(slices: Sequence[MapSlice]) -> tuple[float, float]:
@@ -99,8 +100,12 @@ def map_png(slices: Sequence[MapSlice], titles: Sequence[str] = ()) -> bytes:
             draw.text((left + _PANEL // 2, top // 2), titles[k], "black", font, "mm")
     draw.text((0, top + _PANEL + _TITLE // 2), slices[0].feature, "black", font, "lm")
     _colour_bar(figure, len(slices) * (_PANEL + _GAP) + _GAP, top + _TEXT, limits)
-    png = io.BytesIO()
-    figure.quantize(dither=Image.Dither.NONE).save(png, "PNG", dpi=(300, 300))
+    png, palette = io.BytesIO(), Image.new("P", (1, 1))
+    shades = np.linspace(0, 1, 128)
+    palette.putpalette(
+        np.vstack([np.outer(shades, [255] * 3), _colours(shades)]).astype(np.uint8).tobytes()
+    )
+    figure.quantize(palette=palette, dither=Image.Dither.NONE).save(png, "PNG", dpi=(300, 300))
     return png.getvalue()
 
 
@@ -116,8 +121,7 @@ def _panel(one: MapSlice, field_mm: float, limits: tuple[float, float]) -> Image
         picture = Image.fromarray(plane.round().astype(np.uint8))
         return picture.transform((_PANEL, _PANEL), Image.Transform.EXTENT, view, how)
 
-    grey = np.interp(one.hu, WINDOW_HU, (0, 255))
-    panel = magnified(grey, one.hu_frame, Image.Resampling.BILINEAR).convert("RGB")
+    panel = magnified(one.grey, one.grey_frame, Image.Resampling.BILINEAR).convert("RGB")
     # Opaque, since a colour mixed with the CT's grey is no longer the colour on the bar.
     colours = _colours(np.interp(np.nan_to_num(one.values), limits, (0, 1)))
     shown = magnified(255 * np.isfinite(one.values), one.frame, Image.Resampling.NEAREST)
