@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.liver import view
-from crlmrad.imaging.liver.anatomy import LEAST_LIVER_ML, is_liver
+from crlmrad.imaging.liver.anatomy import can_hold_liver, is_liver
 from crlmrad.imaging.liver.network import OUTPUT_SHAPE, liver_probability
 from crlmrad.imaging.liver.weights import Folder, read_weights
 
@@ -35,15 +35,16 @@ def segment_liver(image: sitk.Image, weights: Folder = None) -> sitk.Image:
         return empty
     # The overview drops what is left of a last 3 mm, where a liver may still go on.
     padded = sitk.ZeroFluxNeumannPad(liver, [1] * 3, [1] * 3)
-    return sitk.Resample(padded, image) > 0.5
+    # In bytes: a thin-slice scan of the whole body would take gigabytes as floats.
+    return sitk.Resample(padded * 255, image, outputPixelType=sitk.sitkUInt8) > 127
 
 
 def _liver_in(
     image: sitk.Image, whole: sitk.Image, slices: range, network: bytes
 ) -> sitk.Image | None:
     """The probability of the one piece that is the liver, if `slices` of the overview hold it."""
-    body = view.body_in(sitk.GetArrayViewFromImage(whole)[slices.start : slices.stop])
-    if body.sum() * view.VOXEL_ML < LEAST_LIVER_ML:
+    slab = sitk.GetArrayViewFromImage(whole)[slices.start : slices.stop]
+    if not can_hold_liver(slab, body := view.body_in(slab)):
         return None
     trunk = view.trunk_view(image, whole, slices, body)
     hu = sitk.GetArrayFromImage(trunk)

@@ -13,7 +13,7 @@ from crlmrad.imaging.liver.network import INPUT_SHAPE, OUTPUT_SHAPE
 
 VOXEL_MM = 3.0
 VOXEL_ML = VOXEL_MM**3 / 1000
-TISSUE_HU = -150
+_TISSUE_HU = -150
 _WINDOW_HU = 200
 _LUNG_HU = -600
 _LEAST_LUNG_MM2 = 5_000
@@ -34,9 +34,7 @@ def abdomen(hu: np.ndarray) -> range:
     count, most = len(hu), OUTPUT_SHAPE[2]
     if count <= most:
         return range(count)
-    air = hu < _LUNG_HU
-    enclosed = [np.sum(ndimage.binary_fill_holes(~plane) & plane) for plane in air]
-    area_mm2 = ndimage.uniform_filter1d(np.array(enclosed) * VOXEL_MM**2, 7)
+    area_mm2 = ndimage.uniform_filter1d(enclosed_gas(hu).sum(axis=(1, 2)) * VOXEL_MM**2, 7)
     widest, top = int(area_mm2.argmax()), count
     below = np.flatnonzero(area_mm2[:widest] < area_mm2[widest] / 2)
     if area_mm2[widest] > _LEAST_LUNG_MM2 and below.size:
@@ -44,9 +42,14 @@ def abdomen(hu: np.ndarray) -> range:
     return range(max(top - most, 0), top)
 
 
+def enclosed_gas(hu: np.ndarray) -> np.ndarray:
+    """Lung and gas that tissue surrounds within its slice."""
+    return np.array([ndimage.binary_fill_holes(~plane) & plane for plane in hu < _LUNG_HU])
+
+
 def body_in(hu: np.ndarray) -> np.ndarray:
     """The patient, without the couch."""
-    return largest_part(ndimage.binary_erosion(hu > TISSUE_HU, border_value=1))
+    return largest_part(ndimage.binary_erosion(hu > _TISSUE_HU, border_value=1))
 
 
 def trunk_view(scan: sitk.Image, whole: sitk.Image, slices: range, body: np.ndarray) -> sitk.Image:
