@@ -22,7 +22,7 @@ _LEVELS = 4
 _POOLING = 3
 _LEAK = 0.01
 _EPSILON = 1e-7
-# Worked on whole, the finest level would need 5 GB; in slabs, only its results are held.
+# Worked on whole, the finest level would take several GB; in slabs, only its results are held.
 _SLAB_VOXELS = 200_000
 
 Layer = tuple[Tensor, Tensor]
@@ -33,15 +33,14 @@ def liver_probability(volume: np.ndarray, weights: bytes) -> np.ndarray:
     layers = _layers(weights)
     with torch.inference_mode():
         path = torch.from_numpy(volume.astype(np.float32))[..., None]
-        skipped = []
-        for level in range(_LEVELS):
+        skipped: list[Tensor] = []
+        for level in range(_LEVELS - 1):
             path = _convolved([_activated(path) if level else path], next(layers))
+            # Each step up loses a voxel on every side, so the skip keeps only what will match.
+            border = (_POOLING ** (_LEVELS - 1 - level) - 1) // 2
+            path = _descended(_activated(path), next(layers), border, skipped)
+        for _ in range(2):
             path = _convolved([_activated(path)], next(layers))
-            if level < _LEVELS - 1:
-                # Each step up loses a voxel on every side, so the skip keeps only what will match.
-                border = (_POOLING ** (_LEVELS - 1 - level) - 1) // 2
-                skipped.append(path[(slice(border, -border),) * 3].clone())
-                path = _channels_last(functional.max_pool3d(_batch(path), _POOLING))
         while skipped:
             path = _convolved(
                 [_activated(skipped.pop()), _activated(_upsampled(path))], next(layers)
@@ -70,12 +69,34 @@ def _activated(volume: Tensor) -> Tensor:
 
 
 def _convolved(parts: Sequence[Tensor], layer: Layer) -> Tensor:
-    """The convolution of the joined channels of `parts`, padded with zeros to keep their shape."""
+    result = torch.empty(*parts[0].shape[:3], len(layer[1]))
+    for start, slab in _slabs(parts, layer):
+        result[start : start + len(slab)] = slab
+    return result
+
+
+def _descended(volume: Tensor, layer: Layer, border: int, skipped: list[Tensor]) -> Tensor:
+    """The convolution, max-pooled. `skipped` gains it unpooled, without its `border`."""
+    skip = torch.empty(*(size - 2 * border for size in volume.shape[:3]), len(layer[1]))
+    pooled = []
+    for start, slab in _slabs([volume], layer):
+        pooled.append(_channels_last(functional.max_pool3d(_batch(slab), _POOLING)))
+        for place, plane in enumerate(slab, start - border):
+            if 0 <= place < len(skip):
+                skip[place] = plane[border:-border, border:-border]
+    skipped.append(skip)
+    return torch.cat(pooled)
+
+
+def _slabs(parts: Sequence[Tensor], layer: Layer) -> Iterator[tuple[int, Tensor]]:
+    """The convolution of the joined channels of `parts`, padded with zeros to keep their shape.
+
+    It comes in slabs along x that can be pooled, each with the index of its first plane.
+    """
     kernel, bias = layer
     length, *plane = parts[0].shape[:3]
     reach, *sides = (size // 2 for size in kernel.shape[2:])
-    result = torch.empty(length, *plane, len(bias))
-    step = max(_SLAB_VOXELS // (plane[0] * plane[1]), 1)
+    step = _POOLING * max(_SLAB_VOXELS // (_POOLING * plane[0] * plane[1]), 1)
     for start in range(0, length, step):
         stop = min(start + step, length)
         low, high = max(start - reach, 0), min(stop + reach, length)
@@ -83,8 +104,7 @@ def _convolved(parts: Sequence[Tensor], layer: Layer) -> Tensor:
         filled = slab[low - start + reach : high - start + reach]
         torch.cat([part[low:high] for part in parts], dim=-1, out=filled)
         convolved = functional.conv3d(_batch(slab), kernel, bias, padding=(0, *sides))
-        result[start:stop] = _channels_last(convolved)
-    return result
+        yield start, _channels_last(convolved)
 
 
 def _upsampled(volume: Tensor) -> Tensor:
