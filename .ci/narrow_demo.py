@@ -1,4 +1,4 @@
-"""Cut the demo study down to a few patients, one endpoint and one model."""
+"""Cut the demo study down to a few patients, one endpoint, one feature set and the default models."""
 
 import sys
 from pathlib import Path
@@ -7,9 +7,10 @@ from ruamel.yaml import YAML
 
 path, yaml = Path(sys.argv[1]), YAML(typ="safe")
 study = yaml.load(path)
-study |= {"protocol": "sound", "models": ["logit"], "feature_sets": ["ratio"], "reduced": [True]}
+study |= {"protocol": "sound", "feature_sets": ["ratio"]}
 study["endpoints"] = {"recurrence": study["endpoints"]["recurrence"]}
-study.pop("stability", None)
+for key in ("models", "stability"):
+    study.pop(key, None)
 for name, cohort in study["cohorts"].items():
     letter, count = ("D", 28) if cohort["role"] == "discovery" else ("V", 10)
     cohort["patients"] = f"{name}.txt"

@@ -15,7 +15,6 @@ from typing import Any
 
 import crlmrad
 from crlmrad import rbridge
-from crlmrad.cohorts.extracted_tables import files_beside
 from crlmrad.compendium import PACKAGE
 from crlmrad.errors import InputError
 from crlmrad.imaging.folders import files_under
@@ -107,6 +106,8 @@ def _named_files(study: Study) -> Iterator[Path]:
         named.append(Path(study.extraction))
     for cohort in study.cohorts.values():
         if cohort.features:
+            from crlmrad.cohorts.extracted_tables import files_beside
+
             named += files_beside(cohort.features.file)
     for path in named:
         yield from files_under(path)
