@@ -18,7 +18,7 @@ _OUTCOME = re.compile(
     r"recurred|relapsed?|progression|progressed|os|dfs|rfs|pfs|efs|dss|css|ttr|ttp|follow ?up|"
     r"censor\w*)\b"
 )
-_KNOWN_BEFORE = re.compile(
+KNOWN_BEFORE = re.compile(
     r"\b(prior|previous|past|history|baseline|before|pre\w*|interval|risk|score|nomogram|chemo\w*|"
     r"neoadj\w*|primary|family|expected)\b"
 )
@@ -27,7 +27,7 @@ _KNOWN_BEFORE = re.compile(
 def names_an_outcome(column: str) -> bool:
     """As `vital_status` does, and `disease_free_interval` and `prior_recurrence` do not."""
     words = re.sub(r"[\W_\d]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column)).casefold()
-    return bool(_OUTCOME.search(words)) and not _KNOWN_BEFORE.search(words)
+    return bool(_OUTCOME.search(words)) and not KNOWN_BEFORE.search(words)
 
 
 def check_hindsight(study: Study, discovery: Cohort, log: ProblemLog) -> None:

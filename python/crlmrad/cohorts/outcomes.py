@@ -16,7 +16,7 @@ DAYS_A_MONTH = 365.25 / 12
 MONTHS_A_UNIT = {"days": 1 / DAYS_A_MONTH, "months": 1.0, "years": 12.0}
 HORIZONS = (6.0, 12.0, 24.0, 36.0, 60.0)
 SHARE_AT_RISK = 0.25
-_LONGEST_MONTHS = 600
+LONGEST_MONTHS = 600
 _ROUNDING_MONTHS = 0.5
 
 
@@ -161,7 +161,7 @@ def _check_times(
             time.index[time < 0],
         )
     column = endpoint.time or endpoint.last_contact_date
-    if (long := time > _LONGEST_MONTHS).any() and column not in numbers.confirmed:
+    if (long := time > LONGEST_MONTHS).any() and column not in numbers.confirmed:
         unit = "months" if endpoint.time_unit == "years" else "days"
         fix = f"If they are {unit}, {log.how('time_unit', unit)}." if endpoint.time else ""
         log.error(

@@ -19,7 +19,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 def read_dates(cells: pd.DataFrame, order: DateOrder | None, log: ProblemLog) -> pd.DataFrame:
     """All of a table's date columns, NaT for gaps. They are taken to share one order."""
-    order = order or _evident_order(cells, log)
+    order = order or evident_order(cells, log)
     _check_half_converted(cells, log)
     dates = {}
     for name, column in cells.items():
@@ -35,7 +35,8 @@ def read_dates(cells: pd.DataFrame, order: DateOrder | None, log: ProblemLog) ->
     return pd.DataFrame(dates, index=cells.index)
 
 
-def _evident_order(cells: pd.DataFrame, log: ProblemLog) -> DateOrder | None:
+def evident_order(cells: pd.DataFrame, log: ProblemLog) -> DateOrder | None:
+    """The order that the dates themselves show; or None, and an error."""
     parts = [
         (int(found[1]), int(found[2]))
         for cell in cells.to_numpy().ravel()

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from crlmrad.cohorts.events import NAMES_NO_EVENT
 from crlmrad.cohorts.ids import match_ids
 from crlmrad.tables.codes import undeclared_codes
 from crlmrad.tables.dates import parse_date
@@ -16,12 +15,7 @@ from crlmrad.tables.numbers import NumberFormat, is_gap, value_key
 from crlmrad.tables.reading import ID_LIKE
 
 _MAX_CATEGORIES = 6
-_ENDPOINT_WORDS = {
-    "recurrence": r"recur|recid|relaps|progress|\b(dfs|rfs|pfs)\b",
-    "os": r"death|dead|died|deceas|vital|surv|\bos\b|^status$",
-}
-_TIME_WORDS = r"month|day|year|time|surv|\b(os|dfs|rfs|pfs)\b"
-_PREDICTOR_WORDS = r"fong|risk score|clinrisk score|bilob|bilateral|neoadj|chemo before"
+_PREDICTOR_WORDS = r"fong|risk score|\bcrs\b|bilob|bilateral|neoadj|chemo before"
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,8 @@ class Column:
     codes: tuple[str, ...]
 
     def named(self, pattern: str) -> bool:
-        return bool(re.search(pattern, re.sub(r"[\W_]+", " ", self.name.casefold())))
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", self.name)
+        return bool(re.search(pattern, spaced.casefold()))
 
 
 def describe_columns(cells: pd.DataFrame) -> list[Column]:
@@ -77,38 +72,24 @@ def guess_id(cells: pd.DataFrame, known_ids: Sequence[str] = ()) -> str | None:
     return best if best and (merit(best)[2] or merit(best)[1] > cells[best].nunique() / 2) else None
 
 
-def guess_endpoints(columns: Sequence[Column]) -> dict[str, dict[str, str]]:
-    """The keys of each endpoint that the columns' names suggest; the first match is taken."""
-
-    def first(kind: str, *patterns: str, unless: str = "(?!)") -> str | None:
-        fitting = (c for c in columns if c.kind == kind and all(map(c.named, patterns)))
-        return next((column.name for column in fitting if not column.named(unless)), None)
-
-    start = first("dates", r"surg|resect|operat|hepatect")
-    last = first("dates", r"last|follow|contact")
-    endpoints = {}
-    for name, words in _ENDPOINT_WORDS.items():
-        other = _ENDPOINT_WORDS["recurrence"] + "|free" if name == "os" else "(?!)"
-        keys = {"event": first("categories", words, unless=f"{other}|{NAMES_NO_EVENT.pattern}")}
-        if time := first("numbers", words, _TIME_WORDS, unless=other):
-            keys |= {
-                "time": time,
-                "time_unit": next(
-                    (f"{unit}s" for unit in ("day", "year") if unit in time.casefold()), None
-                ),
-            }
-        elif start and last:
-            keys |= {
-                "start_date": start,
-                "event_date": first("dates", words, unless=other + "|last|follow|contact"),
-                "last_contact_date": last,
-            }
-        if keys["event"] or keys.get("event_date"):
-            endpoints[name] = {key: value for key, value in keys.items() if value}
-    return endpoints
-
-
 def guess_predictors(columns: Sequence[Column]) -> list[str]:
     """The paper's three: Fong score, bilobar disease and chemotherapy before resection."""
-    usable = (column for column in columns if column.kind in {"categories", "numbers"})
+    usable = (one for one in columns if one.kind == "numbers" or len(one.values) > 1)
     return [column.name for column in usable if column.named(_PREDICTOR_WORDS)]
+
+
+def guess_size(columns: Sequence[Column]) -> str | None:
+    """The size of the largest lesion, and not of the primary tumour or a margin."""
+    sizes = [
+        one
+        for one in columns
+        if one.kind == "numbers"
+        and one.named(r"\bsize\b|diam|largest (lesion|met|tumou?r)")
+        and not one.named("primary|margin|node|voxel|pixel|matrix")
+    ]
+    return max(sizes, key=lambda one: one.named("max|largest")).name if sizes else None
+
+
+def columns_named(columns: Sequence[Column], pattern: str) -> list[str]:
+    usable = (one for one in columns if one.kind in {"categories", "numbers"})
+    return [one.name for one in usable if one.named(pattern)]
