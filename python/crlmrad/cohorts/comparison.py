@@ -164,9 +164,8 @@ class Comparison:
 
     def _check_blank(self, name: str, found: Profile) -> None:
         """A feature that nobody has is as good as absent: the model would read a constant."""
-        if blank := [
-            one for one in found.blank[name] if one in self.reference.features.get(name, ())
-        ]:
+        never = set(self.reference.blank.get(name, ()))
+        if blank := [feature for feature in found.blank[name] if feature not in never]:
             problem = (
                 f"{len(blank)} {name} features have values in {self.whose} and none {self.here}: "
                 f"{listed(blank, 5)}."

@@ -16,11 +16,12 @@ from crlmrad.tables.numbers import value_key
 _OUTCOME = re.compile(
     r"\b(deaths?|dead|died|deceased|alive|vital status|mortality|surviv\w*|surv|recurrence|"
     r"recurred|relapsed?|progression|progressed|os|dfs|rfs|pfs|efs|dss|css|ttr|ttp|follow ?up|"
-    r"censor\w*)\b"
+    r"censor\w*|recidiv\w*|récidive|rezidiv|morte|decess\w|décès|verstorben)\b|"
+    r"^(status|event|outcome)$"
 )
 KNOWN_BEFORE = re.compile(
-    r"\b(prior|previous|past|history|baseline|before|pre\w*|interval|risk|score|nomogram|chemo\w*|"
-    r"neoadj\w*|primary|family|expected)\b"
+    r"\b(prior|previous|past|history|baseline|before|pre|preop\w*|pretreat\w*|predicted|"
+    r"interval|risk|score|nomogram|chemo\w*|neoadj\w*|primary|family|expected)\b"
 )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.extracted_tables import files_beside
 from crlmrad.cohorts.settling import settle
 from crlmrad.cohorts.summary import cohort_lines
 from crlmrad.extraction.case_tasks import case_digests
@@ -61,6 +62,10 @@ def _hashes(study: Study, found: Survey, runner: Runner) -> dict[str, str]:
             "patients": settings.patients,
             "features": settings.features.file if settings.features else None,
         } | {f"tables/{own}": table.file for own, table in settings.tables.items()}
+        if settings.features:
+            files |= {
+                f"features/{file.name}": file for file in files_beside(settings.features.file)
+            }
         hashes |= {f"{name}/{kind}": file_digest(file) for kind, file in files.items() if file}
         if name in found.cases:
             hashes[f"{name}/images"] = Digests().of(case_digests(found.cases[name], runner.cache))

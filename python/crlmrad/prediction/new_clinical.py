@@ -13,6 +13,7 @@ from crlmrad.cohorts.predictors import as_numbers, check_gaps, read_column
 from crlmrad.cohorts.profile import Profile
 from crlmrad.errors import InputError, Problem
 from crlmrad.messages import listed
+from crlmrad.models.risk_model import is_feature_set
 from crlmrad.prediction.new_outcomes import new_outcomes, recorded_endpoints, report_no_outcomes
 from crlmrad.prediction.reading import SET_FLAG, Reading
 from crlmrad.problem_log import ProblemLog
@@ -90,7 +91,7 @@ def read_clinical_table(
 def compare_features(reading: Reading, inputs: Mapping[str, pd.DataFrame]) -> list[Problem]:
     """How the new patients' features depart from discovery's. `inputs` are what the model reads."""
     log = ProblemLog(flag=SET_FLAG)
-    features = {name: one for name, one in inputs.items() if name in reading.profile.features}
+    features = {name: one for name, one in inputs.items() if is_feature_set(name)}
     size = inputs.get("size", pd.DataFrame()) if reading.size_is_feature else pd.DataFrame()
     comparison = Comparison(reading.profile, "discovery", {}, reading.table.confirmed, (), log)
     comparison.check(Profile.of(size, None, (), features))

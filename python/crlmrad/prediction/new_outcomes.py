@@ -1,6 +1,5 @@
 """New patients' outcomes, on which a frozen model is validated."""
 
-import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -91,11 +90,7 @@ def report_no_outcomes(
     """A table without outcomes is ordinary. One that holds them under other names is not."""
     needed = reading.table.recorded(reading.endpoints)[reading.endpoint].columns
     absent = [column for column in needed if column not in cells]
-    alike = [
-        column
-        for column in unread
-        if names_an_outcome(column) or re.fullmatch(r"(?i)status|event|outcome", column)
-    ]
+    alike = list(filter(names_an_outcome, unread))
     problem = f"The model was not validated: the table has no column {listed(absent)}."
     rename = log.how("columns", dict.fromkeys(absent, "ITS NAME"))
     if (alike or len(absent) < len(needed)) and not set(absent) & set(reading.table.confirmed):

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crlmrad.messages import listed, quoted
+from crlmrad.messages import quoted
 from crlmrad.problem_log import ProblemLog
 from crlmrad.tables.codes import report_clinical_codes, undeclared_codes
 from crlmrad.tables.text import folded
@@ -174,15 +174,3 @@ def report_unread(column: str, cells: pd.Series, log: ProblemLog, hint: str = ""
             f"Write a plain number, or list the text under `missing:` if it means unknown.{hint}",
             cells.index[~doubtful],
         )
-
-
-def report_codes(
-    columns: list[str], codes: np.ndarray, patients: pd.Index, log: ProblemLog
-) -> None:
-    shown = listed(f"{code:.0f}" for code in np.unique(codes))
-    log.error(
-        f"{shown} in {listed(map(repr, columns))} looks like a code for an unknown value.",
-        f"If it is, add `missing: [{shown}]` to the study. If it was measured, write it with a "
-        f"small fraction, as {codes[0]:.0f}.001.",
-        patients,
-    )

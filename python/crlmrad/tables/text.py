@@ -1,8 +1,10 @@
 """Users' text files, whichever program saved them."""
 
+import gzip
 import math
 import re
 import unicodedata
+import zlib
 from pathlib import Path
 
 import charset_normalizer
@@ -31,12 +33,21 @@ def check_file(path: Path, max_mb: int) -> None:
 
 
 def read_text(path: Path, max_mb: int) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, without a byte order mark."""
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, perhaps packed as `.gz`."""
     check_file(path, max_mb)
+    limit = max_mb * 10**6
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        if path.suffix.lower() == ".gz":
+            with gzip.open(path) as stream:
+                content = stream.read(limit + 1)
+        else:
+            content = path.read_bytes()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"{path} cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from error
+    if len(content) > limit:
+        raise InputError(f"{path} unpacks to over {max_mb:,} MB, the limit for such a file.")
     readings = charset_normalizer.from_bytes(
         content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=math.inf
     )

@@ -1,10 +1,15 @@
 """What is refused before any fitting, and how clinical predictors are coded."""
 
+import gzip
+
 import pytest
 
+from crlmrad.errors import InputError
+from crlmrad.tables.text import read_text
 from tables.hospital import (
     N,
     accepted,
+    assert_clean,
     clinical,
     cohort,
     errors,
@@ -90,3 +95,13 @@ def test_categories_are_coded_as_in_discovery(tmp_path):
 def test_another_coding_in_validation_is_refused(tmp_path, site, message):
     files = {"b.csv": clinical(site=site), "b-features.csv": features(1)}
     assert message in refused(tmp_path, files, cohorts=two_hospitals())
+
+
+def test_a_packed_table(tmp_path):
+    packed = gzip.compress(clinical().to_csv(index=False).encode())
+    cohorts = {"a": cohort(clinical="c.csv.gz")}
+    assert_clean(accepted(tmp_path, {"c.csv.gz": packed}, cohorts=cohorts))
+    assert "cannot be read" in refused(tmp_path, {"c.csv.gz": packed[:-20]}, cohorts=cohorts)
+    (tmp_path / "large.gz").write_bytes(gzip.compress(bytes(2_000_000)))
+    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+        read_text(tmp_path / "large.gz", 1)

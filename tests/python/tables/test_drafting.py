@@ -1,5 +1,6 @@
 """`crlmrad init`: a draft must load, and run where the names allow a guess."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -7,12 +8,14 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from crlmrad.cli import main
+from crlmrad.cohorts.assemble import read_cohorts
 from crlmrad.errors import InputError
 from crlmrad.pipeline.run import run_study
 from crlmrad.pipeline.survey import survey
 from crlmrad.study.drafting.yaml_text import quote
 from crlmrad.study.settings import load_study
 from tables.hospital import IDS, batch_output, clinical, dated, errors, features, save
+from tables.synthetic import patients
 
 
 def init(folder, **inputs):
@@ -25,10 +28,9 @@ def init(folder, **inputs):
 def patients_scored(draft):
     """Runs the draft with its search narrowed, and nothing else changed."""
     text = draft.read_text(encoding="utf-8").replace("budget: standard", "budget: quick")
-    narrow = "models: [logit]\nfeature_sets: [ratio]\nreduced: [false]\n"
-    draft.write_text(text + narrow, encoding="utf-8")
+    draft.write_text(text + "feature_sets: [ratio]\n", encoding="utf-8")
     out = run_study(draft, draft.with_name("results"), report=False, jobs=1)
-    predictions = pd.read_csv(out / "predictions.csv").query("model == 'logit'")
+    predictions = pd.read_csv(out / "predictions.csv").query("model == 'combined'")
     return predictions.groupby("endpoint")["risk"].count().to_dict()
 
 
@@ -40,13 +42,60 @@ def test_the_draft_of_a_dicom_export_runs(tmp_path, small_demo):
     assert patients_scored(draft) == {"recurrence": 24, "os": 24}
 
 
-def test_the_draft_of_the_tcia_tables_runs(tmp_path, reference_data):
+def test_the_draft_of_the_tcia_tables_has_every_endpoint(tmp_path, reference_data):
     tcia = reference_data / "tcia"
     draft = init(tmp_path, features=tcia / "features.csv", clinical=tcia / "clinical.xlsx")
     ours, papers = load_study(draft), load_study(tcia / "all-patients.yml")
-    for key in ("id", "missing", "endpoints", "clinical_predictors"):
+    for key in ("id", "missing", "clinical_predictors", "size"):
         assert getattr(ours, key) == getattr(papers, key)
-    assert patients_scored(draft) == {"recurrence": 197, "os": 197}
+    liver = "months_to_liver_DFS_progression"
+    assert {name: (*one.columns, one.horizon) for name, one in ours.endpoints.items()} == {
+        **{name: (*one.columns, 60) for name, one in papers.endpoints.items()},
+        "dfs": ("vital_status_DFS", "months_to_DFS_progression", 60),
+        "liver_recurrence": ("progression_or_recurrence_liveronly", liver, 60),
+        "liver_dfs": ("vital_status_liver_DFS", liver, 60),
+    }
+    assert not errors(survey(ours).problems)
+
+
+def drafted(folder, table):
+    save(folder, {"c.csv": table, "f.csv": features(0, list(table["patient"]))})
+    study = load_study(init(folder, clinical=folder / "c.csv", features=folder / "f.csv"))
+    (found,), problems = read_cohorts(study)
+    assert not errors(problems), errors(problems)
+    return found.table
+
+
+def test_the_draft_settles_codes_days_and_a_column_of_survivors(tmp_path):
+    right = patients(0)
+    table = right.drop(columns=["months", "died", "survival"]).assign(
+        fong=right["fong"].mask(right.index < 9, 9),
+        time_to_recurrence=right["months"] * 30.4375,
+        alive=1 - right["died"],
+        follow_up_months=right["survival"],
+    )
+    found = drafted(tmp_path, table)
+    assert found["fong"].isna().sum() == 9
+    ours = found[["recurrence_time", "os_event", "os_time", "size"]]
+    np.testing.assert_allclose(ours, right[["months", "died", "survival", "size"]])
+
+
+def test_the_date_of_recurrence_is_found_by_who_has_one(tmp_path):
+    table = dated().rename(columns={"seen": "last contact", "relapse": "first failure"})
+    found = drafted(
+        tmp_path, table[["patient", "surgery", "recurred", "first failure", "last contact"]]
+    )
+    assert list(found["recurrence_time"].round()[:2]) == [48, 12]
+
+
+def test_one_column_of_states_gives_two_endpoints(tmp_path):
+    found = drafted(
+        tmp_path, clinical(state=["AWD", "DOC", "NED", "DOD"] * 6)[["patient", "state"]]
+    )
+    assert found[["recurrence_event", "os_event"]][:4].T.to_numpy().tolist() == [
+        [1, 0, 0, 1],
+        [0, 1, 0, 1],
+    ]
 
 
 def test_structure_names_that_differ_between_patients(tmp_path, small_demo):
@@ -82,7 +131,7 @@ def test_what_cannot_be_guessed_must_be_filled_in(tmp_path):
 
 
 def test_a_columns_name_cannot_add_a_setting(tmp_path):
-    table = clinical(**{"x\nprotocol: paper\n#": 1, "fong: [a], #b": 2})
+    table = clinical(**{"x\nprotocol: paper\n#": 1, "fong: [a], #b": [1, 2] * 12})
     save(tmp_path, {"c.csv": table, "f.csv": features()})
     study = load_study(init(tmp_path, clinical=tmp_path / "c.csv", features=tmp_path / "f.csv"))
     assert (study.protocol, study.clinical_predictors) == ("sound", ["fong", "fong: [a], #b"])

@@ -11,6 +11,7 @@ from crlmrad.cohorts.outcomes import binary_outcome
 from crlmrad.cohorts.settling import paper_outcome
 from crlmrad.cohorts.sources import with_image_features
 from crlmrad.errors import Problem
+from crlmrad.features.sets import with_sets
 from crlmrad.study.settings import load_study
 from tables.hospital import (
     IDS,
@@ -133,7 +134,9 @@ def test_images_join_by_id(tmp_path, subgroups, scanner):
     lmax = pd.DataFrame({"original_shape_MeshVolume": np.arange(2.0, N)}, index=IDS[2:])[::-1]
     failed = [Problem(patient="P02", severity="excluded", problem="No lesion.")]
     study, scanners = load_study(tmp_path / "study.yml"), pd.Series("DICOM's", index=IDS)
-    found, _ = with_image_features(study, found, lmax, lmax * 4, scanners, failed)
+    found, _ = with_image_features(
+        study, found, with_sets({"lmax": lmax, "background": lmax * 4}), scanners, failed
+    )
     assert steps(found)[1:] == [["No images", 23, 1], ["Images not usable", 22, 1]]
     assert list(found.size) == list(range(2, N))
     assert (found.features["ratio"] == 0.25).all(axis=None)
