@@ -18,8 +18,15 @@ _FEATURES_TO_IDENTIFY = 5
 
 
 def check_leaks(study: Study, cohort: Cohort, log: ProblemLog) -> None:
-    frames = [cohort.predictors, *cohort.features.values()]
-    if cohort.size is not None:
+    # No outcome can have slipped into what crlmrad measured on the images itself.
+    sources = [study.cohorts[name] for name in cohort.sources or [cohort.name]]
+    typed = {
+        name: table
+        for name, table in cohort.features.items()
+        if any(one.features or name in one.tables for one in sources)
+    }
+    frames = [cohort.predictors, *typed.values()]
+    if cohort.size is not None and cohort.size.name not in cohort.features.get("lmax", ()):
         frames.append(cohort.size.to_frame())
     for name in study.endpoints:
         copies: dict[str, None] = {}

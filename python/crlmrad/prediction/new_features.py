@@ -16,6 +16,7 @@ from crlmrad.errors import InputError, Problem
 from crlmrad.extraction.provenance import recorded_extraction
 from crlmrad.features.sets import FEATURE_SETS
 from crlmrad.features.settings import Extraction
+from crlmrad.imaging.cases import Case
 from crlmrad.prediction.frozen import Description
 from crlmrad.prediction.reading import SET_FLAG, Reading
 from crlmrad.problem_log import ProblemLog
@@ -30,6 +31,7 @@ class NewFeatures:
     tables: dict[str, pd.DataFrame]
     problems: list[Problem]
     overlays: dict[str, bytes] = field(default_factory=dict)
+    cases: Sequence[Case] = ()
 
 
 def from_table(

@@ -31,7 +31,7 @@ def with_own_tables(
 ) -> NewFeatures:
     """`features` with the sets that the study took from tables of its own.
 
-    Each comes from the file `named` for it, or else from the first of `others` with its columns.
+    Each comes from the file `named` for it, or else from whichever of `others` has its columns.
     """
     log = ProblemLog(problems=list(features.problems), flag=SET_FLAG)
     own = [name for name in frozen.description.sources if name in reading.tables]
@@ -59,9 +59,13 @@ def _holding(frozen: FrozenModel, name: str, files: Sequence[Path]) -> Path:
     steps = frozen.model.preparations
     # Features of a second scan are named as those of the first, so a name cannot find them.
     if not any(set(columns) & set(steps[other].inputs) for other in steps if other != name):
-        for file in files:
-            if file.is_file() and match_names(columns, read_header(file, columns)):
-                return file
+        held = {
+            file: len(match_names(columns, read_header(file, columns)))
+            for file in files
+            if file.is_file()
+        }
+        if any(held.values()):
+            return max(held, key=held.__getitem__)
     raise InputError(
         f"This model also reads the table `{name}`, with the columns {listed(columns)}. Give it "
         f"with `--table {name}=FILE`."
