@@ -4,8 +4,7 @@ project:
   pre-render: report/refresh.py
 
 lang: en-GB
-bibliography: report/references.bib
-csl: report/numbered.csl
+# R/report.R names the bibliographies and the citation style, since a study may bring its own.
 link-citations: true
 execute:
   echo: false

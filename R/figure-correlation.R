@@ -59,7 +59,8 @@ correlation_picture <- function(rho, colours) {
     grDevices::dev.off()
     if (previous > 1) grDevices::dev.set(previous)
   })
-  corrplot::corrplot(rho, method = "color", col = colours, tl.pos = "n", cl.pos = "n")
+  # corrplot would parse a name that starts with "$", "=" or ":" as R code.
+  corrplot::corrplot(unname(rho), method = "color", col = colours, tl.pos = "n", cl.pos = "n")
   # Cell centres are at 1, 2, ...; what lies outside the cells is margin.
   edges <- round(graphics::grconvertX(c(0.5, ncol(rho) + 0.5), "user", "ndc") * pixels)
   cells <- (edges[1] + 1):edges[2]

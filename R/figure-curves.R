@@ -1,18 +1,31 @@
-#' @describeIn manuscript_figures Figure 4: ROC and precision-recall curves of each endpoint's best
-#'   classical model and best MLP.
+#' @describeIn manuscript_figures ROC and precision-recall curves of each endpoint's base and
+#'   combined models, or of its best classical model and best MLP.
 #' @export
-figure_curves <- function(results, protocol = main_protocol(results)) {
-  scored <- rows_of_keys(results$predictions, best_of_kinds(results, protocol))
+figure_curves <- function(results, protocol = main_protocol(results), endpoint = NULL,
+                          cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
+  traits <- protocol_traits(protocol)
+  fixed <- rows_where(fixed_keys(results, c("base", "combined")), protocol = protocol) %||%
+    rows_where(fixed_keys(results, "radiomic"), protocol = protocol)
+  keys <- in_study_order(fixed, results) %||% best_of_kinds(results, protocol)
+  scored <- rows_of_keys(results$predictions, keys)
   if (is.null(scored)) return(NULL)
-  scored <- scored[!is.na(scored$outcome), ]
+  scored <- with_defaults(scored, weight = 1)
+  scored$weight[is.na(scored$weight)] <- 1
+  estimable <- !is.na(performance_of(results, scored, scored$cohort)$estimate)
+  scored <- scored[!is.na(scored$outcome) & estimable, ]
+  if (nrow(scored) == 0) return(NULL)
+  within_folds <- traits$ranks_within_folds && !is_version1(results)
   scored$panel <- model_strip(results, scored)
   scored$series <- cohort_series(results, scored$cohort)
   groups <- split(scored, scored[c("series", "panel")], drop = TRUE)
   groups <- Filter(function(rows) varies(rows$outcome), groups)
   if (length(groups) == 0) return(NULL)
   points <- bind_rows(lapply(groups, function(rows) {
+    risk <- if (within_folds) percentile_in_fold(rows$risk, rows$fold) else rows$risk
     data.frame(
-      panel = rows$panel[1], series = rows$series[1], operating_points(rows$outcome, rows$risk)
+      panel = rows$panel[1], series = rows$series[1],
+      operating_points(rows$outcome, risk, rows$weight)
     )
   }))
   keys <- bind_rows(lapply(groups, utils::head, 1))
@@ -37,8 +50,10 @@ figure_curves <- function(results, protocol = main_protocol(results)) {
     cohort_scales(results)[[1]]
   note <- c(
     sentences(
-      interval_note(protocol), if (protocol == "paper") "Discovery curves pool the folds.",
-      "Each model is the best of many, which flatters it in the cohort where it was picked.",
+      traits$interval_note,
+      if (within_folds) "Discovery curves rank each patient within a fold, in the first repeat.",
+      if (!within_folds) "Discovery curves pool the folds.",
+      if (is.null(fixed)) "Each model is the best of many, which flatters it where it was picked.",
       "Dashed lines are chance: in B, the event rate."
     ),
     scored_note(results, protocol, keys)
@@ -58,13 +73,19 @@ best_of_kinds <- function(results, protocol) {
   in_study_order(keys[!duplicated(keys[c("endpoint", "mlp")]), ], results)
 }
 
+# Risks from different fits are not comparable, but their places within each fit's patients are.
+percentile_in_fold <- function(risk, fold) {
+  stats::ave(risk, factor(fold, exclude = NULL), FUN = \(own) (rank(own) - 0.5) / length(own))
+}
+
 # One row for each distinct risk taken as the threshold, from calling nobody to calling everybody.
-operating_points <- function(outcome, risk) {
-  counts <- pROC::coords(roc_of(risk, outcome), "all", ret = c("tp", "fp"))
-  counts <- counts[order(counts$tp, counts$fp), ]
-  precision <- counts$tp / (counts$tp + counts$fp)
+operating_points <- function(outcome, risk, weight) {
+  called <- function(class) c(0, cumsum(unname(rowsum(weight * (outcome == class), -risk)[, 1])))
+  true <- called(1)
+  false <- called(0)
+  precision <- true / (true + false)
   data.frame(
-    false_positive = counts$fp / max(counts$fp), recall = counts$tp / max(counts$tp),
+    false_positive = false / max(false), recall = true / max(true),
     precision = c(precision[2], precision[-1])
   )
 }

@@ -1,12 +1,13 @@
-#' @describeIn manuscript_figures Figures 6 and 7: the SHAP values of the leading features, their
+#' @describeIn manuscript_figures The SHAP values of the leading features, their
 #'   hazard ratios, and Kaplan-Meier curves for the three of smallest p below 0.1.
 #' @export
 figure_explanation <- function(results, endpoint = results$run$endpoints$name[1],
-                               protocol = main_protocol(results)) {
+                               protocol = main_protocol(results), cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
   shap <- rows_where(results$shap, protocol = protocol, endpoint = endpoint)
   if (is.null(shap)) return(NULL)
   shap <- shap[order(shap$rank), ]
-  shap$label <- top_down(flag_unstable(results, shap))
+  shap$label <- top_down(listed_features(results, shap))
   cox <- rows_where(results$cox, protocol = protocol, endpoint = endpoint)
   hits <- cox_hits(results, endpoint, protocol)
 
@@ -16,7 +17,7 @@ figure_explanation <- function(results, endpoint = results$run$endpoints$name[1]
   if (is.null(cox)) {
     plot <- plot + ggplot2::labs(title = "SHAP values")
   } else {
-    cox$label <- factor(flag_unstable(results, cox), levels(shap$label))
+    cox$label <- factor(listed_features(results, cox), levels(shap$label))
     plot <- patchwork::wrap_plots(plot, plot_forest(cox, results), nrow = 1)
   }
   if (NROW(hits) > 0) {
@@ -28,8 +29,8 @@ figure_explanation <- function(results, endpoint = results$run$endpoints$name[1]
   note <- c(
     sentences(
       paste0(key_heading(results, shap[1, ]), "."),
-      if (!is.null(cox)) "Bars are 95% confidence intervals.",
-      hits_note(hits), in_sample_note(cox)
+      if (any(!is.na(cox$lower))) "Bars are 95% confidence intervals.",
+      if (any(!is.na(cox$p))) hits_note(hits), in_sample_note(cox)
     ),
     unstable_note(levels(shap$label))
   )
@@ -37,7 +38,6 @@ figure_explanation <- function(results, endpoint = results$run$endpoints$name[1]
 }
 
 hits_note <- function(hits) {
-  if (is.null(hits)) return(NULL)
   if (nrow(hits) == 0) return("No feature has p < 0.1, so no curves are drawn.")
   paste0(
     "Unadjusted p < 0.1 in ", counted(nrow(hits), "test"),
@@ -62,25 +62,25 @@ swarm <- function(shap) {
 }
 
 # The beeswarm and the forest plot share their rows.
-feature_axis <- function(labels) {
+feature_axis <- function(labels, width = 66) {
   ggplot2::scale_y_continuous(
-    NULL, breaks = seq_along(labels), labels = wrap_text(labels, 66),
+    NULL, breaks = seq_along(labels), labels = wrap_text(labels, width),
     limits = c(0.4, length(labels) + 0.6), expand = c(0, 0)
   )
 }
 
-plot_beeswarm <- function(points) {
+plot_beeswarm <- function(points, label_width = 66) {
   ggplot2::ggplot(points, ggplot2::aes(.data$shap, .data$height, colour = .data$percentile)) +
     guide_line(xintercept = 0) +
     ggplot2::geom_point(size = 0.7, stroke = 0) +
-    feature_axis(levels(points$label)) +
+    feature_axis(levels(points$label), label_width) +
     sparse_axis() +
     ggplot2::scale_colour_gradientn(
       "Feature value", colours = c(inks[["blue"]], "grey80", inks[["vermilion"]]),
       limits = 0:1, breaks = 0:1, labels = c("Low", "High"), na.value = "black"
     ) +
     ggplot2::labs(
-      title = lettered(1, "SHAP values"), x = "Change in predicted risk",
+      title = lettered(1, "SHAP values"), x = "SHAP value",
       subtitle = paste0("Discovery, n = ", length(unique(points$patient)))
     ) +
     theme_crlmrad() +
@@ -92,7 +92,7 @@ plot_forest <- function(cox, results) {
   cox$series <- cohort_series(results, cox$cohort)
   slot <- as.integer(droplevels(cox$series))
   cox$height <- as.integer(cox$label) - 0.8 * ((slot - 0.5) / max(slot) - 0.5)
-  cox$verdict <- ifelse(cox$p < 0.1, "p < 0.1", "Other")
+  cox$verdict <- ifelse((cox$p < 0.1) %in% TRUE, "p < 0.1", "Other")
   sizes <- tapply(cox$n_low + cox$n_high, droplevels(cox$series), max)
   # A column of nothing but gaps is read as logical, which no log scale takes.
   cox[c("hr", "lower", "upper")] <- numeric_columns(cox, c("hr", "lower", "upper"))
@@ -100,7 +100,9 @@ plot_forest <- function(cox, results) {
   legend <- if (max(slot) > 1) ggplot2::guide_legend(ncol = 1, order = 1) else "none"
   ggplot2::ggplot(estimable, ggplot2::aes(.data$hr, .data$height, colour = .data$series)) +
     guide_line(xintercept = 1) +
-    ggplot2::geom_segment(ggplot2::aes(.data$lower, xend = .data$upper), linewidth = 0.35) +
+    ggplot2::geom_segment(
+      ggplot2::aes(.data$lower, xend = .data$upper), linewidth = 0.35, na.rm = TRUE
+    ) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$verdict), size = 1.3, fill = "white") +
     ggplot2::geom_label(
       ggplot2::aes(x = 1), data = cox[!cox$estimable, ], label = "not estimable", size = 5.5,

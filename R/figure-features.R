@@ -1,11 +1,11 @@
-#' @describeIn manuscript_figures Figure 3: the features by class and image, and their correlation
+#' @describeIn manuscript_figures The features by class and image, and their correlation
 #'   in the discovery cohort before and after pruning.
 #' @export
 figure_features <- function(results) {
   if (length(results$features) == 0) return(NULL)
   names <- setdiff(names(results$features[[1]]), c("cohort", "patient"))
   counts <- count_features(names)
-  pruning <- rows_where(results$pruning, protocol = main_protocol(results))
+  pruning <- rows_where(results$pruning, protocol = results$pruning$protocol[1])
   pruning <- rows_where(pruning, endpoint = pruning$endpoint[1])
   tables <- correlation_tables(results, pruning)
 
@@ -36,20 +36,10 @@ figure_features <- function(results) {
   finish_figure(plot, results, counts_in + matrices_in, pruning$protocol, note, width)
 }
 
-feature_class_names <- c(
-  shape = "Shape", firstorder = "First order", glcm = "GLCM", glrlm = "GLRLM", glszm = "GLSZM",
-  gldm = "GLDM", gldzm = "GLDZM", ngtdm = "NGTDM"
-)
-
-# PyRadiomics names a feature image_class_name. A table from elsewhere may hold any names.
 count_features <- function(names) {
-  pattern <- paste0("^(.+)_(", paste(names(feature_class_names), collapse = "|"), ")_.+$")
-  known <- grepl(pattern, names)
-  image <- ifelse(known, sub(pattern, "\\1", names), "Other")
-  image <- sub("^log.sigma.([0-9]+)(.0)?.mm.3D$", "LoG \\1 mm", image)
-  image <- sub("^log.sigma.([0-9]+).([0-9]+).mm.3D$", "LoG \\1.\\2 mm", image)
-  image <- sub("^(.)", "\\U\\1", sub("^wavelet.", "wavelet ", image), perl = TRUE)
-  class <- ifelse(known, feature_class_names[sub(pattern, "\\2", names)], "Other")
+  parts <- feature_parts(names)
+  image <- sub("^(.)", "\\U\\1", ifelse(is.na(parts$class), "Other", parts$image), perl = TRUE)
+  class <- ifelse(is.na(parts$class), "Other", feature_class_names[parts$class])
   class <- droplevels(factor(class, rev(c(feature_class_names, "Other"))))
   as.data.frame(table(image = in_given_order(image), class), responseName = "n")
 }
@@ -79,17 +69,18 @@ plot_feature_counts <- function(counts) {
 # Each feature set in the discovery cohort, whole and then pruned, by title.
 correlation_tables <- function(results, pruning) {
   tables <- list()
-  for (set in names(results$features)) {
+  # A page holds two sets.
+  for (set in utils::head(names(results$features), 2)) {
     table <- rows_where(results$features[[set]], cohort = cohorts_in_role(results, "discovery"))
     table <- table[setdiff(names(table), c("cohort", "patient"))]
     kept <- rows_where(pruning, feature_set = set, kept = TRUE)$feature
-    tables[[paste0(feature_set_label(set), ", before pruning")]] <- table
-    tables[[paste0(feature_set_label(set), ", after pruning")]] <- table[kept]
+    tables[[paste0(feature_set_label(set, results), ", before pruning")]] <- table
+    tables[[paste0(feature_set_label(set, results), ", after pruning")]] <- table[kept]
   }
   Filter(function(table) !is.null(Find(varies, table)), tables)
 }
 
-#' @describeIn manuscript_figures Figure 2: L-MAX and L-BKG on the CT of one patient a cohort.
+#' @describeIn manuscript_figures The measured regions on the CT of one patient a cohort.
 #' @export
 figure_regions <- function(results) {
   overlays <- results$run$overlays

@@ -9,19 +9,18 @@ hits_in_main_figure <- 3
 plot_hits <- function(results, hits, first_letter) {
   panels <- lapply(seq_len(nrow(hits)), function(i) {
     hit <- hits[i, ]
-    outcomes <- rows_where(results$cohort, cohort = hit$cohort)
-    if (hit$protocol == "paper" && any(outcomes$short_follow_up)) {
-      outcomes <- outcomes[!outcomes$short_follow_up, ]
-    }
+    traits <- protocol_traits(hit$protocol)
+    outcomes <- traits$analysed(rows_where(results$cohort, cohort = hit$cohort))
     features <- rows_where(results$features[[hit$feature_set]], cohort = hit$cohort)
     values <- features[[hit$feature]][match(outcomes$patient, features$patient)]
     patients <- follow_up_columns(
       outcomes, paste0(hit$endpoint, "_time"), paste0(hit$endpoint, "_event")
     )
     patients$group <- split_at(values, hit$cutpoint)
-    title <- wrap_text(paste(flag_unstable(results, hit), paste("in", hit$cohort), sep = "\n"), 33)
+    if (traits$uses_times) patients$competing <- outcomes[[paste0(hit$endpoint, "_competing")]]
+    title <- wrap_text(paste(listed_features(results, hit), paste("in", hit$cohort), sep = "\n"), 33)
     title <- lettered(first_letter + i - 1, title)
-    survival_panel(patients, hit, title, cutpoint_text(hit, results))
+    survival_panel(patients, hit, title, cutpoint = cutpoint_text(hit, results))
   })
   plot_survival_panels(panels, columns = 3)
 }
@@ -31,9 +30,11 @@ survival_width <- function(panels) min(7, 1.2 + 2.6 * panels)
 
 in_sample_note <- function(cox) {
   if (any(cox$in_sample)) {
-    paste(
-      "The cuts were sought in these same patients: hazard ratios are exaggerated, and p is",
-      "corrected for that search, but not for the choice of features."
+    sentences(
+      "The cuts were sought in these same patients, so the hazard ratios are exaggerated.",
+      if (any(cox$in_sample & !is.na(cox$p))) {
+        "p is corrected for that search, but not for the choice of features."
+      }
     )
   }
 }
@@ -42,7 +43,8 @@ in_sample_note <- function(cox) {
 #'   `figure_explanation()` has no room.
 #' @export
 figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1],
-                                protocol = main_protocol(results), page = 1) {
+                                protocol = main_protocol(results), page = 1, cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
   hits <- cox_hits(results, endpoint, protocol)
   shown <- intersect(hits_in_main_figure + (page - 1) * 9 + 1:9, seq_len(NROW(hits)))
   if (length(shown) == 0) return(NULL)
@@ -51,27 +53,36 @@ figure_kaplan_meier <- function(results, endpoint = results$run$endpoints$name[1
     "HR, hazard ratio of high against low (95% confidence interval). p is not adjusted for the",
     "number of features.", in_sample_note(hits)
   )
-  note <- c(sentences(note), unstable_note(flag_unstable(results, hits)))
+  note <- c(sentences(note), unstable_note(listed_features(results, hits)))
   plot <- plot_hits(results, hits, first_letter = 1)
   height <- 0.5 + 2.6 * ceiling(nrow(hits) / 3)
   finish_figure(plot, results, height, protocol, note, survival_width(nrow(hits)))
 }
 
-#' @describeIn manuscript_figures Kaplan-Meier curves of the risk groups.
+#' @describeIn manuscript_figures The risk groups' Kaplan-Meier curves or, where deaths compete,
+#'   cumulative incidences.
+#' @param model Whose risk groups to draw, such as `"radiomic"`. By default the final model's.
 #' @export
-figure_risk_groups <- function(results) {
-  tests <- in_study_order(results$risk_groups, results)
-  if (is.null(tests) || is.null(results$risk_group_members)) return(NULL)
-  # A page holds eight panels; past that, only the chosen models are drawn.
-  keys <- if (nrow(tests) > 8) marked_keys(results, "selected", "sound") else tests
-  tests <- each_row(rows_of_keys(tests, keys))
+figure_risk_groups <- function(results, endpoint = NULL, cohort = NULL, model = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
+  rows <- if (is.null(model)) {
+    rows_of_keys(results$risk_groups, marked_keys(results, "selected", main_protocol(results)))
+  } else {
+    rows_where(results$risk_groups, model = model)
+  }
+  if (is.null(rows) || is.null(results$risk_group_members)) return(NULL)
+  tests <- each_row(in_study_order(rows, results))
   columns <- if (length(tests) %in% c(1, 2, 4)) 2 else if (length(tests) <= 6) 3 else 4
   panels <- Map(function(test, position) {
     members <- rows_where(rows_of_keys(results$risk_group_members, test), cohort = test$cohort)
-    title <- paste(model_title(results, test), cohort_heading(results, test$cohort), sep = "\n")
-    survival_panel(members, test, lettered(position, wrap_text(title, 104 %/% columns)))
+    title <- paste(key_heading(results, test), cohort_heading(results, test$cohort), sep = "\n")
+    title <- wrap_text(title, 104 %/% columns)
+    survival_panel(members, test, if (length(tests) > 1) lettered(position, title) else title, "p")
   }, tests, seq_along(tests))
-  note <- "HR, hazard ratio of high against low risk (95% confidence interval)."
+  note <- sentences(
+    "HR, hazard ratio of high against low risk (95% confidence interval).",
+    risk_groups_note(results, rows)
+  )
   finish_figure(
     plot_survival_panels(panels, columns), results, 0.5 + 2.7 * ceiling(length(tests) / columns),
     note = note, width = survival_width(length(tests))

@@ -1,20 +1,23 @@
-#' @describeIn manuscript_figures Figure 5: each feature set's leading radiomic model beside the
-#'   clinical models and lesion size, on five metrics.
+#' @describeIn manuscript_figures Each feature set's leading radiomic model beside the baselines.
 #' @export
-figure_comparison <- function(results, protocol = main_protocol(results)) {
+figure_comparison <- function(results, protocol = main_protocol(results), endpoint = NULL,
+                              cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
   rows <- in_study_order(radiomic_comparisons(results, protocol), results)
   if (is.null(rows)) return(NULL)
   limits <- c("estimate", "lower", "upper")
   place <- rows[c("endpoint", "cohort", "metric")]
+  kind <- ifelse(rows$model == "radiomic", "Score,", "Radiomic,")
+  own <- paste(kind, feature_set_label(rows$feature_set, results))
   estimates <- unique(rbind(
-    cbind(place, rows[limits], series = paste("Radiomic,", feature_set_label(rows$feature_set))),
+    cbind(place, rows[limits], series = own),
     cbind(
       place, stats::setNames(rows[paste0("reference_", limits)], limits),
-      series = model_label(rows$reference)
+      series = model_label(rows$reference, results = results)
     )
   ))
-  radiomic <- paste("Radiomic,", feature_set_label(c("lmax", "ratio")))
-  series <- c(radiomic, model_label(c("clinical_mlp", "clinical", "size")))
+  baselines <- model_label(intersect(baseline_models, rows$reference), results = results)
+  series <- c(sort(unique(own)), baselines)
   estimates$series <- factor(estimates$series, series)
   estimates$row <- factor(metric_label(estimates$metric), rev(metric_label(performance_metrics)))
   estimates$panel <- cohort_strip(results, protocol, estimates)
@@ -25,17 +28,18 @@ figure_comparison <- function(results, protocol = main_protocol(results)) {
     share_axis() +
     ggplot2::labs(x = "Estimate and 95% interval")
   leaders <- unique(rows[key_columns])
+  leaders <- leaders[leaders$model != "radiomic", ]
   note <- c(
-    models_note(results, leaders), smote_note(protocol),
-    if (protocol == "sound") "Discovery favours these models, which were picked from many there."
+    if (nrow(leaders)) c(models_note(results, leaders), "Each was picked from many."),
+    protocol_traits(protocol)$counts_note
   )
-  per_row <- 0.9 + 0.4 * length(unique(estimates$series))
+  per_row <- 0.9 + 0.08 * length(unique(estimates$metric)) * length(series)
   finish_figure(plot, results, 0.7 + per_row * facet_rows(estimates), protocol, note)
 }
 
 cohort_strip <- function(results, protocol, rows) {
   cohort <- scored_label(results, protocol, rows$endpoint, rows$cohort, sep = "\n")
-  in_given_order(wrap_text(paste(endpoint_label(results, rows$endpoint), cohort, sep = "\n"), 34))
+  in_given_order(wrap_text(paste(endpoint_title(results, rows$endpoint), cohort, sep = "\n"), 34))
 }
 
 # A row for each endpoint and a column for each cohort, as far as the page allows.
@@ -63,11 +67,12 @@ plot_estimates <- function(rows, width = 0.6) {
 
 # Adds the `row`, `table` and `outcome` that place a configuration in a grid of all of them.
 on_model_grid <- function(rows, results) {
-  order <- order(match(rows$model, names(model_names)), match(rows$voting, c("none", "soft")))
-  labels <- model_label(rows$model, rows$voting)
+  models <- results$run$registry$models$name %||% names(model_names)
+  order <- order(match(rows$model, models), match(rows$voting, c("none", "soft")))
+  labels <- model_label(rows$model, rows$voting, results)
   rows$row <- factor(labels, levels(top_down(labels[order])))
-  rows$table <- factor(features_label(rows))
-  rows$outcome <- in_given_order(wrap_text(endpoint_label(results, rows$endpoint), 30))
+  rows$table <- factor(features_label(results, rows))
+  rows$outcome <- in_given_order(wrap_text(endpoint_title(results, rows$endpoint), 30))
   rows
 }
 
@@ -83,15 +88,20 @@ model_grid_height <- function(rows, row_in) {
   1 + row_in * nrow(unique(rows[c("outcome", "row")])) + 0.3 * nlevels(rows$outcome)
 }
 
-#' @describeIn manuscript_figures The AUC of every configuration in every cohort.
+#' @describeIn manuscript_figures The C-index or AUC of every configuration in every cohort.
 #' @export
-figure_models <- function(results, protocol = main_protocol(results)) {
-  rows <- rows_where(results$performance, protocol = protocol, metric = "auc")
+figure_models <- function(results, protocol = main_protocol(results), endpoint = NULL,
+                          cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
+  rows <- headline_rows(rows_where(results$performance, protocol = protocol), results)
   if (is.null(rows)) return(NULL)
-  rows <- on_model_grid(in_study_order(rows, results), results)
+  # Beside the families, the scores of single sets would take a column each.
+  searched <- !rows$model %in% c("radiomic", "combined") & rows$feature_set != "none"
+  if (any(searched)) rows <- rows[searched | rows$feature_set %in% c("all", "none"), ]
+  rows <- on_model_grid(rows, results)
   rows$series <- cohort_series(results, rows$cohort)
-  baseline <- rows$feature_set == "none"
-  # Baselines use no feature table, and stand in every column to be compared with.
+  baseline <- rows$table == "" & any(rows$table != "")
+  # These belong to no one feature table, and stand in every column to be compared with.
   rows <- rbind(rows[!baseline, ], stack_rows(unique(rows$table[!baseline]), function(table) {
     if (any(baseline)) replace(rows[baseline, ], "table", list(table))
   }))
@@ -104,10 +114,10 @@ figure_models <- function(results, protocol = main_protocol(results)) {
     sparse_axis() +
     model_grid() +
     cohort_scales(results) +
-    ggplot2::labs(x = "AUC and 95% interval")
+    ggplot2::labs(x = paste(metrics_label(rows$metric), "and 95% interval"))
   note <- c(
-    "Shaded: the chosen model. Models without radiomics are repeated in every column.",
-    scored_note(results, protocol, rows), smote_note(protocol)
+    "Shaded: the final model. Models that belong to no one column are repeated in each.",
+    scored_note(results, protocol, rows), protocol_traits(protocol)$counts_note
   )
   finish_figure(plot, results, model_grid_height(rows, 0.18), protocol, note)
 }
@@ -115,7 +125,8 @@ figure_models <- function(results, protocol = main_protocol(results)) {
 #' @describeIn manuscript_figures How much of each model's AUC under the `paper` protocol is
 #'   optimism. Needs both protocols.
 #' @export
-figure_optimism <- function(results) {
+figure_optimism <- function(results, endpoint = NULL) {
+  results <- narrow_results(results, endpoint)
   pairs <- in_study_order(optimism_pairs(results), results)
   if (is.null(pairs)) return(NULL)
   pairs <- on_model_grid(pairs, results)
@@ -136,6 +147,7 @@ figure_optimism <- function(results) {
     theme_crlmrad()
   note <- c(
     "A grey bar is the difference between the protocols. The dashed line is chance.",
+    optimism_note(results),
     sentences("Sound protocol.", scored_note(results, "sound", pairs)),
     sentences("Paper protocol, with SMOTE rows.", scored_note(results, "paper", pairs))
   )

@@ -65,6 +65,7 @@ finish_figure <- function(plot, results, height, protocol = NULL, note = NULL, w
 }
 
 # "tcia (discovery): n = 142, 93 events", for the patients that an endpoint's models were scored on.
+# Where there is a horizon, the events are those by then.
 scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
   scored <- rows_where(results$performance, protocol = protocol, metric = "auc")
   place <- function(...) paste(..., sep = "\r")
@@ -73,10 +74,6 @@ scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
     cohort_heading(results, cohort), sep, "n = ", print_count(scored$n[row]), ", ",
     counted(scored$events[row], "event")
   )
-}
-
-smote_note <- function(protocol) {
-  if (protocol == "paper") "Counts in discovery include the rows made by SMOTE."
 }
 
 scored_note <- function(results, protocol, rows) {
@@ -89,16 +86,19 @@ scored_note <- function(results, protocol, rows) {
 # Names the radiomic models that a legend only calls radiomic.
 models_note <- function(results, keys) {
   keys <- unique(keys[key_columns])
-  labels <- split(configuration_label(keys), in_given_order(endpoint_label(results, keys$endpoint)))
+  labels <- split(configuration_label(results, keys), in_given_order(endpoint_label(results, keys$endpoint)))
   paste0("Models for ", names(labels), ": ", vapply(labels, paste, "", collapse = ". "), ".")
 }
 
 model_title <- function(results, keys) {
   trimws(paste(
-    endpoint_label(results, keys$endpoint), model_label(keys$model, keys$voting),
-    features_label(keys), sep = "\n"
+    endpoint_title(results, keys$endpoint), model_label(keys$model, keys$voting, results),
+    features_label(results, keys), sep = "\n"
   ))
 }
+
+# "C-index", "AUC", or "C-index or AUC" where the endpoints differ.
+metrics_label <- function(metric) in_words(metric_label(unique(metric)), "or")
 
 model_strip <- function(results, keys) in_given_order(wrap_text(model_title(results, keys), 28))
 

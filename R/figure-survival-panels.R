@@ -22,22 +22,23 @@ plot_kaplan_meier <- function(data, feature, cutpoint, time = "time", event = "e
   patients$group <- split_at(values, cutpoint)
   test <- compare_risk_groups(patients$time, patients$event, patients$group)
   test$p_logrank <- p %||% test$p_logrank
-  panel <- survival_panel(patients, test, wrap_text(feature, 60), print_cutpoint(cutpoint, values))
+  cut <- print_cutpoint(cutpoint, values)
+  panel <- survival_panel(patients, test, wrap_text(feature, 60), cutpoint = cut)
   plot_survival_panels(list(panel), columns = 1, time_label)
 }
 
-# `patients` has `time`, `event` and `group`; `test` is a row as from compare_risk_groups(); and
-# `cutpoint` is text.
-survival_panel <- function(patients, test, title, cutpoint = NULL) {
-  patients <- stats::na.omit(patients[c("time", "event", "group")])
+# `patients` has `time`, `event`, `group` and perhaps `competing`; `test` is a row as from
+# compare_risk_groups(); and `cutpoint` is text.
+survival_panel <- function(patients, test, title, p_name = "Log-rank p", cutpoint = NULL) {
+  patients$competing <- (patients$competing %||% numeric(nrow(patients))) %in% 1
+  patients <- stats::na.omit(patients[c("time", "event", "competing", "group")])
   if (nrow(patients) == 0) stop_input("No patient has a time, an event status and a value.")
   patients$group <- factor(patients$group, c("low", "high"), c("Low", "High"))
-  p <- sub("^<", "< ", sub("^([01])", "= \\1", print_p(test$p_logrank)))
   list(patients = patients, title = title, summary = paste0(
     if (!is.null(cutpoint)) paste0("High: above ", cutpoint, "\n"),
     "n = ", print_count(nrow(patients)), ", ", counted(sum(patients$event), "event"),
     "\nHR ", print_hazard_ratio(test$hr, test$lower, test$upper),
-    "\nLog-rank p ", if (is.na(test$p_logrank)) "not estimable" else p
+    "\n", p_name, substring(p_words(test$p_logrank), 2)
   ))
 }
 
@@ -66,23 +67,34 @@ plot_survival_panels <- function(panels, columns, time_label = "Months") {
 
   curves <- stack_rows(groups, survival_steps)
   tests <- data.frame(panel = titles, time = 0, y = 1.05, label = summaries)
+  # One minus a Kaplan-Meier curve is a cumulative incidence too, so all panels share an axis.
+  rising <- any(patients$competing)
+  bands <- stack_rows(groups, survival_band, rising)
   # Replacing survminer's scales is meant, but ggplot2 remarks on it.
   suppressMessages(
     survminer::ggsurvplot(
-      curves, color = "group", conf.int = TRUE, conf.int.alpha = 0.12, censor.size = 2,
+      curves, fun = if (rising) "event", color = "group", censor.size = 2,
       surv.geom = thin_step, ggtheme = theme_crlmrad()
     ) +
+      # A band takes its fill from its curve's colour, and so follows any new colour scale.
+      ggplot2::geom_ribbon(
+        ggplot2::aes(
+          .data$time, ymin = .data$lower, ymax = .data$upper, colour = .data$group,
+          fill = ggplot2::after_scale(.data$colour)
+        ),
+        bands, alpha = 0.12, linetype = "blank", inherit.aes = FALSE, show.legend = FALSE
+      ) +
       words(at_risk) +
       words(data.frame(time = 0, y = -0.11, label = "Number at risk"), hjust = 0) +
       words(tests, hjust = 0, vjust = 0) +
       ggplot2::facet_wrap("panel", ncol = columns, axes = "all_x") +
       ggplot2::scale_colour_manual(
-        NULL, values = c(Low = inks[["blue"]], High = inks[["vermilion"]]),
-        aesthetics = c("colour", "fill")
+        NULL, values = c(Low = inks[["blue"]], High = inks[["vermilion"]])
       ) +
       ggplot2::scale_x_continuous(time_label, breaks = times, expand = c(0.07, 0)) +
       ggplot2::scale_y_continuous(
-        "Share event-free", breaks = c(rows, share_breaks), labels = c(names(rows), share_breaks),
+        if (rising) "Cumulative incidence" else "Event-free probability",
+        breaks = c(rows, share_breaks), labels = c(names(rows), share_breaks),
         limits = c(-0.38, top), expand = c(0, 0)
       ) +
       theme_crlmrad() +
@@ -98,10 +110,23 @@ plot_survival_panels <- function(panels, columns, time_label = "Months") {
 thin_step <- function(mapping, data, ...) ggplot2::geom_step(mapping, data, linewidth = 0.45)
 
 survival_steps <- function(patients) {
-  fit <- survival::survfit(survival::Surv(time, event) ~ 1, data = patients)
+  curve <- incidence_curve(patients)
   data.frame(
-    unclass(fit)[c("time", "n.censor", "surv", "lower", "upper")],
+    time = curve$time, n.censor = curve$censored, surv = 1 - curve$risk,
     panel = patients$panel[1], group = patients$group[1],
     strata = paste(patients$panel[1], patients$group[1])
+  )
+}
+
+# The corners of a curve's confidence band.
+survival_band <- function(patients, rising) {
+  curve <- stats::na.omit(incidence_curve(patients))
+  steps <- rep(seq_len(nrow(curve)), each = 2)
+  ends <- c(curve$time[-1], max(patients$time))[seq_len(nrow(curve))]
+  data.frame(
+    time = c(rbind(curve$time, ends)),
+    lower = if (rising) curve$lower[steps] else 1 - curve$upper[steps],
+    upper = if (rising) curve$upper[steps] else 1 - curve$lower[steps],
+    patients[rep(1, length(steps)), c("panel", "group")], row.names = NULL
   )
 }

@@ -1,11 +1,12 @@
 #' @describeIn manuscript_figures How far each feature of a validation cohort lies from discovery.
 #' @export
-figure_shift <- function(results) {
+figure_shift <- function(results, cohort = NULL) {
+  results <- narrow_results(results, cohort = cohort)
   shift <- in_study_order(results$shift, results)
   if (is.null(shift)) return(NULL)
   cohorts <- results$run$cohorts
   shift$panel <- in_given_order(paste0(
-    feature_set_label(shift$feature_set), " in ", shift$cohort,
+    feature_set_label(shift$feature_set, results), " in ", shift$cohort,
     " (n = ", cohorts$n[match(shift$cohort, cohorts$name)], ")"
   ))
   kinds <- c("Adjusted p of 0.05 or more", "Adjusted p < 0.05")
@@ -31,7 +32,7 @@ figure_stability <- function(results) {
   if (!any(is.finite(stability$icc))) return(NULL)
   sizes <- table(stability$feature_set)[stability$feature_set]
   stability$panel <- in_given_order(
-    paste0(feature_set_label(stability$feature_set), ", ", counted(as.vector(sizes), "feature"))
+    paste0(feature_set_label(stability$feature_set, results), ", ", counted(as.vector(sizes), "feature"))
   )
   stability$kind <- factor(ifelse(stability$dropped, "Dropped", "Kept"), c("Kept", "Dropped"))
   stability$value <- stability$icc
@@ -58,4 +59,46 @@ plot_feature_histogram <- function(features, ...) {
     ggplot2::scale_fill_manual(NULL, values = fills) +
     ggplot2::labs(y = "Features") +
     theme_crlmrad()
+}
+
+#' @describeIn manuscript_figures Discrimination by scanner and by subgroup.
+#' @export
+figure_subgroups <- function(results, endpoint = NULL, cohort = NULL) {
+  results <- narrow_results(results, endpoint, cohort)
+  rows <- in_study_order(results$subgroups, results)
+  if (is.null(rows)) return(NULL)
+  rows$panel <- in_given_order(wrap_text(key_heading(results, rows), 70))
+  rows$series <- cohort_series(results, rows$cohort)
+  rows$estimate <- rows$auc
+  # What has no estimate would only crowd the page.
+  shown <- rows[!is.na(rows$auc), ]
+  if (nrow(shown) == 0) return(NULL)
+  # A page holds fifty rows; past that, only the chosen models are drawn, in the largest groups.
+  chosen <- performance_of(results, shown, shown$cohort)$selected
+  if (nrow(shown) > 50 && any(chosen)) shown <- shown[chosen, ]
+  shown <- shown[rank(-shown$n, ties.method = "first") <= 50, ]
+  labels <- paste0(
+    wrap_text(paste0(column_label(results, shown$variable), ": ", subgroup_levels(results, shown)), 56),
+    " (n = ", shown$n, ", ", counted(shown$events, "event"), ")"
+  )
+  # A label that recurs in another panel must not take that panel's place in the order.
+  shown$row <- top_down(as.character(seq_along(labels)))
+  plot <- plot_estimates(shown) +
+    guide_line(xintercept = 0.5) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y", space = "free_y") +
+    ggplot2::scale_y_discrete(labels = function(row) labels[as.integer(row)]) +
+    cohort_scales(results) +
+    share_axis() +
+    ggplot2::labs(x = paste(metrics_label(shown$metric), "and 95% interval")) +
+    ggplot2::theme(
+      strip.text = ggplot2::element_text(hjust = 1, face = "bold"), legend.location = "plot"
+    )
+  left_out <- c("with too few patients for an estimate" = sum(is.na(rows$auc)))
+  left_out["for lack of room"] <- nrow(rows) - nrow(shown) - left_out
+  left_out <- left_out[left_out > 0]
+  note <- paste0(
+    "Not shown: ", counted(left_out, "result"), " ", names(left_out), ".", recycle0 = TRUE
+  )
+  height <- 0.8 + 0.16 * nrow(shown) * max(count_lines(labels)) + 0.35 * length(unique(shown$panel))
+  finish_figure(plot, results, height, note = note)
 }

@@ -1,7 +1,8 @@
 metric_names <- c(
   auc = "AUC", auprc = "AUPRC", accuracy = "Accuracy", sensitivity = "Sensitivity",
   specificity = "Specificity", slope = "Calibration slope", intercept = "Calibration intercept",
-  brier = "Brier score", c_index = "C-index", auc_t = "Time-dependent AUC"
+  brier = "Brier score", c_index = "C-index", auc_t = "Time-dependent AUC", uno_c = "Uno's C",
+  observed = "Observed risk", expected = "Mean predicted risk"
 )
 
 # For an endpoint that the study gives no label.
@@ -22,21 +23,29 @@ look_up_label <- function(codes, labels) {
 #' vectorised, and return an unknown code as it is.
 #'
 #' @param model,voting,feature_set,endpoint,metric Values of the result columns of those names.
-#' @param results A results folder, from [read_results()].
+#' @param results A results folder, from [read_results()]. Models and feature sets take the labels
+#'   that its run recorded; without it, those that this release knows.
 #' @return A character vector.
 #' @examples
 #' model_label(c("logit", "mlp_ga"), c("none", "soft"))
 #' @name result_labels
 #' @export
-model_label <- function(model, voting = "none") {
+model_label <- function(model, voting = "none", results = NULL) {
   vote <- ifelse(voting == "none", "", paste0(", ", voting, " vote"))
-  paste0(look_up_label(model, model_names), vote, recycle0 = TRUE)
+  labels <- c(registered_labels(results, "models"), model_names)
+  paste0(look_up_label(model, labels), vote, recycle0 = TRUE)
 }
 
 #' @rdname result_labels
 #' @export
-feature_set_label <- function(feature_set) {
-  look_up_label(feature_set, c(feature_set_names, background = "L-BKG", none = "None"))
+feature_set_label <- function(feature_set, results = NULL) {
+  labels <- c(registered_labels(results, "feature_sets"), feature_set_names)
+  look_up_label(feature_set, c(labels, all = "All features", none = "None"))
+}
+
+registered_labels <- function(results, kind) {
+  entries <- results$run$registry[[kind]]
+  if (length(entries)) stats::setNames(entries$label, entries$name)
 }
 
 #' @rdname result_labels
@@ -54,18 +63,71 @@ endpoint_label <- function(results, endpoint) {
 }
 
 # To open a heading or a sentence. A word with capitals of its own, such as pCR, stays as it is.
-endpoint_title <- function(results, endpoint) {
-  sub("^([a-z])(?=[a-z]*(?: |$))", "\\U\\1", endpoint_label(results, endpoint), perl = TRUE)
+capitalised <- function(text) sub("^([a-z])(?=[a-z-]*(?:[ ,:]|$))", "\\U\\1", text, perl = TRUE)
+
+endpoint_title <- function(results, endpoint) capitalised(endpoint_label(results, endpoint))
+
+# What a risk is of. "The risk of overall survival" would say the opposite of what is meant.
+event_label <- function(results, endpoint) {
+  label <- endpoint_label(results, endpoint)
+  events <- c(
+    "overall survival|^os$" = "death", "progression.free|^pfs$" = "progression or death",
+    "(disease|recurrence|relapse).free|^[dr]fs$" = "recurrence or death", surviv = "the event"
+  )
+  for (pattern in names(events)) label[grepl(pattern, label, TRUE)] <- events[[pattern]]
+  label
 }
 
-# "RATIO, pruned", for rows with the KEY columns; empty for models without radiomics.
-features_label <- function(keys) {
-  label <- paste0(feature_set_label(keys$feature_set), ifelse(keys$reduced, ", pruned", ", full"))
-  ifelse(keys$feature_set == "none", "", label)
+# " by 24 months", or nothing for an endpoint with no horizon.
+horizon_words <- function(results, endpoint, preposition = "by") {
+  months <- of_endpoint(results, endpoint, "horizon")
+  ifelse(is.na(months), "", paste("", preposition, print_significant(months), "months"))
+}
+
+# "RATIO, pruned", for rows with the KEY columns; empty where the model's name says it all.
+features_label <- function(results, keys) {
+  fixed <- keys$model %in% c("radiomic", "combined")
+  pruning <- ifelse(keys$reduced, ", pruned", ifelse(fixed, "", ", full"))
+  label <- paste0(feature_set_label(keys$feature_set, results), pruning)
+  ifelse(keys$feature_set == "none" | fixed & keys$feature_set == "all", "", label)
 }
 
 # "Random forest; RATIO, pruned".
-configuration_label <- function(keys) {
-  features <- features_label(keys)
-  paste0(model_label(keys$model, keys$voting), ifelse(nzchar(features), "; ", ""), features)
+configuration_label <- function(results, keys) {
+  features <- features_label(results, keys)
+  paste0(model_label(keys$model, keys$voting, results), ifelse(nzchar(features), "; ", ""), features)
+}
+
+# "Recurrence: Random forest; RATIO, pruned".
+key_heading <- function(results, keys) {
+  paste0(endpoint_title(results, keys$endpoint), ": ", configuration_label(results, keys))
+}
+
+fixed_model_words <- c(
+  base = "the base model", radiomic = "the radiomic model", combined = "the combined model",
+  size = "lesion size", clinical = "the clinical model"
+)
+
+# A model as a sentence names it.
+model_words <- function(results, keys) {
+  named <- keys$model %in% names(fixed_model_words) & keys$feature_set %in% c("all", "none")
+  other <- paste0("the model \u201c", configuration_label(results, keys), "\u201d")
+  unname(ifelse(named, fixed_model_words[keys$model], other))
+}
+
+cohort_role <- function(results, cohort) {
+  role <- results$run$cohorts$role[match(cohort, results$run$cohorts$name)]
+  ifelse(is_internal(results, cohort) & role == "validation", "internal test", role)
+}
+
+cohort_heading <- function(results, cohort) {
+  role <- cohort_role(results, cohort)
+  ifelse(is.na(role) | tolower(cohort) == role, cohort, paste0(cohort, " (", role, ")"))
+}
+
+# "the validation cohort", with its name only where another has the same role.
+cohort_words <- function(results, cohort) {
+  role <- cohort_role(results, cohort)
+  roles <- cohort_role(results, results$run$cohorts$name)
+  paste0("the ", role, " cohort", ifelse(role %in% roles[duplicated(roles)], paste("", cohort), ""))
 }

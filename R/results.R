@@ -1,6 +1,7 @@
 #' Read a results folder
 #'
 #' Needs no Python. A file that the study had no use for is absent, and its element is `NULL`.
+#' Folders of every earlier release open; one from a later release is refused.
 #'
 #' @param path The folder that `crlmrad run` wrote.
 #' @return A list of class `crlmrad_results`: one data frame for each CSV file, named by its stem
@@ -19,13 +20,20 @@ read_results <- function(path) {
     )
   }
   run <- jsonlite::read_json(record, simplifyVector = TRUE)
+  if (isTRUE(run$format_version > format_version)) {
+    stop_input(
+      "These results are of format version ", run$format_version, ", and this crlmrad reads up to ",
+      format_version, ". Install the release that wrote them, ", run$versions$crlmrad, "."
+    )
+  }
   results <- read_result_files(path, result_stems)
   results$features <- read_result_files(
     file.path(path, "features"), names(run$feature_sets), labels = 2
   )
   results$run <- run
   results$path <- normalizePath(path, winslash = "/")
-  structure(results, class = "crlmrad_results")
+  results <- structure(results, class = "crlmrad_results")
+  if (is_version1(results)) from_version1(results) else results
 }
 
 # Exact matching: without it, a missing `calibration` would yield `calibration_curve`.
@@ -68,36 +76,3 @@ typed_cells <- function(cells) {
 guard_cells <- function(text) sub("^(\\s*[=+@-]|\t)", "'\\1", text)
 
 unguard_cells <- function(text) sub("^'(\\s*[=+@-]|\t)", "\\1", text)
-
-# The rows of `frame` whose named columns hold one of the given values; NULL if there are none.
-rows_where <- function(frame, ...) {
-  if (is.null(frame)) {
-    return(NULL)
-  }
-  wanted <- list(...)
-  keep <- rep(TRUE, nrow(frame))
-  for (column in names(wanted)) keep <- keep & frame[[column]] %in% wanted[[column]]
-  if (any(keep)) frame[keep, , drop = FALSE]
-}
-
-# The rows of `frame` that belong to the configurations in `keys`, in the order of `keys`.
-rows_of_keys <- function(frame, keys) {
-  if (is.null(frame) || is.null(keys)) {
-    return(NULL)
-  }
-  identify <- function(rows) do.call(paste, c(unname(rows[key_columns]), sep = "\r"))
-  position <- match(identify(frame), identify(keys))
-  if (any(!is.na(position))) frame[order(position, na.last = NA), , drop = FALSE]
-}
-
-protocols_run <- function(results) intersect(c("sound", "paper"), results$performance$protocol)
-
-# The protocol that the main text reports: `sound` whenever it ran.
-main_protocol <- function(results) protocols_run(results)[1]
-
-cohorts_in_role <- function(results, role) {
-  cohorts <- results$run$cohorts
-  cohorts$name[cohorts$role == role]
-}
-
-is_synthetic_study <- function(results) isTRUE(results$run$settings$synthetic)

@@ -5,7 +5,7 @@ metric_table <- function(results, rows, metrics, note) {
   wide <- spread_metrics(in_study_order(rows, results), intersect(metrics, rows$metric))
   keys <- table_rows(
     Panel = endpoint_title(results, wide$keys$endpoint),
-    Cohort = cohort_heading(results, wide$keys$cohort), Model = configuration_label(wide$keys)
+    Cohort = cohort_heading(results, wide$keys$cohort), Model = configuration_label(results, wide$keys)
   )
   note <- sentences("In brackets, 95% confidence intervals.", note)
   finish_table(cbind(keys, wide$cells), results, note = note, grouped = 1)
@@ -29,6 +29,7 @@ table_survival <- function(results) {
   shown <- unique(rbind(
     marked_keys(results, "selected", "sound")[key_columns],
     marked_keys(results, "leader", "sound")[key_columns],
+    compared_keys(results)[key_columns],
     rows_where(rows, model = c("size", "clinical", "cox_net", "survival_forest"))[key_columns]
   ))
   rows <- in_study_order(rows_of_keys(rows, shown), results)
@@ -48,19 +49,34 @@ table_risk_groups <- function(results) {
   }
   frame <- table_rows(
     Panel = key_heading(results, rows), Cohort = cohort_heading(results, rows$cohort),
-    `Low risk, events / n` = paste(print_count(rows$events_low), "/", print_count(rows$n_low)),
-    `High risk, events / n` = paste(print_count(rows$events_high), "/", print_count(rows$n_high)),
+    `Low risk, events / n` = events_of(rows$events_low, rows$n_low),
+    `High risk, events / n` = events_of(rows$events_high, rows$n_high),
     `HR, high against low` = print_hazard_ratio(rows$hr, rows$lower, rows$upper),
-    `Log-rank p` = print_p(rows$p_logrank), `PH p` = print_p(rows$p_ph)
+    p = print_p(rows$p_logrank), `PH p` = print_p(rows$p_ph)
   )
   note <- sentences(
     "The cut between the groups was frozen in discovery. HR, hazard ratio (95% confidence",
-    "interval); PH p, test of proportional hazards, where a small value casts doubt on a single HR."
+    "interval); PH p, test of proportional hazards, where a small value casts doubt on a single HR.",
+    risk_groups_note(results, rows)
   )
   finish_table(frame, results, note = note)
 }
 
-#' @describeIn manuscript_tables The AUC by scanner and subgroup.
+risk_groups_note <- function(results, rows) {
+  competing <- unique(rows$endpoint[of_endpoint(results, rows$endpoint, "competing") %in% TRUE])
+  crossed <- any(rows$cohort %in% cohorts_in_role(results, "discovery")) && !is_version1(results)
+  sentences(
+    if (length(competing)) {
+      sprintf(
+        "Deaths compete with %s, so there the ratio is of subdistribution hazards, and p is the
+        Fine-Gray model's.", in_words(endpoint_label(results, competing))
+      )
+    },
+    if (crossed) "In discovery the groups are cross-validated, and the interval and p allow for it."
+  )
+}
+
+#' @describeIn manuscript_tables Discrimination by scanner and subgroup.
 #' @export
 table_subgroups <- function(results) {
   rows <- in_study_order(results$subgroups, results)
@@ -69,12 +85,22 @@ table_subgroups <- function(results) {
   }
   frame <- table_rows(
     Panel = key_heading(results, rows), Cohort = cohort_heading(results, rows$cohort),
-    Variable = rows$variable, Level = ifelse(is.na(rows$level), "missing", rows$level),
-    `Events / n` = paste(print_count(rows$events), "/", print_count(rows$n)),
-    AUC = print_interval(rows$auc, rows$lower, rows$upper)
+    Variable = capitalised(column_label(results, rows$variable)),
+    Level = subgroup_levels(results, rows), Metric = metric_label(rows$metric),
+    `Events / n` = events_of(rows$events, rows$n),
+    Estimate = print_interval(rows$auc, rows$lower, rows$upper)
   )
-  note <- "In brackets, 95% confidence intervals. A dash: too few patients of one class."
+  note <- "In brackets, 95% confidence intervals. A dash: too few patients or events."
   finish_table(frame, results, rows$protocol, note, grouped = 2)
+}
+
+subgroup_levels <- function(results, rows) {
+  vapply(each_row(rows), function(row) {
+    if (is.na(row$level)) return("missing")
+    label <- value_label(results, row$variable, row$level)
+    yes_no <- is_yes_no(results$cohort[[row$variable]])
+    if (yes_no) look_up_label(sub("[.]0$", "", label), c(`0` = "no", `1` = "yes")) else label
+  }, character(1))
 }
 
 #' @describeIn manuscript_tables The software that made the results.

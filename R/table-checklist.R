@@ -23,52 +23,58 @@ table_checklist <- function(results, file) {
 # Each kind of evidence, and the place that holds it; NA if this run did not produce it.
 checklist_evidence <- function(results) {
   sound <- "sound" %in% protocols_run(results)
-  validated <- length(cohorts_in_role(results, "validation")) > 0
   settings <- results$run$settings
-  models <- models_run(results, "sound")
   has <- function(stem) !is.null(results[[stem]])
   # A cohort that brings a table has features whose extraction this report cannot describe.
   extracted <- all(results$run$cohorts$name %in% results$regions$cohort)
   written <- function(name) !is.null(authors_section(results, name))
-  all_models <- "Supplement: Performance of all models"
+  external <- any(is_external(results, results$run$cohorts$name)) || has("hospitals")
   place <- function(where, produced = TRUE) if (produced) where else NA_character_
+  patients <- "Methods: Patients and outcomes"
+  features <- "Methods: Regions and features"
+  stability <- "Supplement: Stability of the features"
+  transfer <- "Supplement: Hospitals, subgroups and transfer"
   c(
-    summary = place("Summary"),
+    summary = place(if (sound) "Abstract" else "Summary"),
     introduction = place("Introduction, by the authors", written("introduction")),
+    methods = place("Methods, by the authors", written("methods")),
     discussion = place("Discussion, by the authors", written("discussion")),
     aim = place("Introduction"),
-    patients = place("Methods: Patients and outcomes"),
-    clinical = place("Methods: Patients and outcomes", length(settings$clinical_predictors) > 0),
-    workflow = place("Figure 1"),
-    regions = place("Methods: Regions and features", has("regions")),
+    patients = place(patients),
+    clinical = place(patients, length(settings$clinical_predictors) > 0),
+    workflow = place("The figure of the workflow", "paper" %in% protocols_run(results)),
+    regions = place(features, has("regions")),
     acquisition = place("Supplement: Patients and images", has("regions")),
-    extraction = place("Methods: Regions and features", extracted),
-    features = place("Results: Patients and features; Figure 3"),
-    stability = place("Supplement: Stability of the features", has("stability")),
-    stable_only = place(
-      "Supplement: Stability of the features",
-      has("stability") && !is.null(settings$stability$min_icc)
-    ),
-    pruning = place("Methods: Models; Figure 3", any(results$performance$reduced)),
+    extraction = place(features, extracted),
+    features = place(features),
+    stability = place(stability, has("stability")),
+    stable_only = place(stability, has("stability") && !is.null(settings$stability$min_icc)),
+    pruning = place("Methods: Models", any(compared_keys(results)$reduced)),
     models = place("Methods: Models"),
-    searches = place("Methods: Models; Table 1", has("search_space")),
-    no_leak = place("Methods: Models", sound),
-    validation = place("Results: Performance", sound && validated),
-    statistics = place("Methods: Statistics"),
-    flow = place("Supplement: Patients and images", has("flow")),
-    cohorts = place("Table 2", has("cohort")),
-    transfer = place("Table 2; Supplement: Subgroups and transfer", validated && has("shift")),
-    performance = place(paste("Results: Performance;", all_models)),
-    comparison = place("Table 3", has("comparison")),
-    combined = place(all_models, !is.null(added_value_rows(results))),
-    simple = place(all_models, any(c("logit", "lda", "size", "clinical") %in% models)),
-    calibration = place("Supplement: Calibration and clinical use", has("calibration")),
-    subgroups = place("Supplement: Subgroups and transfer", has("subgroups")),
-    explanation = place("Methods: Statistics; Results: Explanation", has("shap")),
+    no_leak = place("Methods: Statistical analysis", sound),
+    validation = place("Results: Performance", sound && has_test_cohort(results)),
+    external = place("Results: Performance", sound && external),
+    statistics = place("Methods: Statistical analysis"),
+    flow = place("The figure of patient flow", has("flow")),
+    cohorts = place("Results: Patients", has("cohort")),
+    transfer = place(paste("Results: Patients;", transfer), has("shift")),
+    performance = place("Results: Performance"),
+    comparison = place("Results: Performance", has("comparison")),
+    combined = place("Results: Performance", !is.null(added_value_rows(results))),
+    simple = place(
+      "Supplement: Performance of all models",
+      any(c("logit", "lda", "size", "clinical", "base") %in% models_run(results, "sound"))
+    ),
+    calibration = place("Results: Calibration and net benefit", has("calibration")),
+    subgroups = place(transfer, has("subgroups") || has("hospitals")),
+    explanation = place("Results: What the model responds to", has("shap")),
     limitations = place("Discussion: Limitations"),
     checklists = place("Supplement: Checklists"),
     feature_files = place("features/ in the results folder", length(results$features) > 0),
     settings = place("run.json in the results folder"),
-    frozen = place("models/ in the results folder", dir.exists(file.path(results$path, "models")))
+    frozen = place(
+      paste0(if (has("equation")) "Results: The model; ", "models/ in the results folder"),
+      has("equation") || dir.exists(file.path(results$path, "models"))
+    )
   )
 }

@@ -1,20 +1,52 @@
-#' @describeIn manuscript_tables Table 2: outcomes and clinical variables by cohort, with tests.
+#' @describeIn manuscript_tables Clinical variables, follow-up and outcomes by cohort, with tests.
+#' @param columns The columns of `results$cohort` to describe, in order. By default all that the
+#'   study names.
+#' @param labels Words for columns, which go before the study's own: `c(age = "Age (years)")`, or
+#'   `list(sex = list(label = "Sex", values = c("1" = "Male", "2" = "Female")))`.
 #' @export
-table_cohorts <- function(results) {
+table_cohorts <- function(results, columns = NULL, labels = NULL,
+                          protocol = main_protocol(results)) {
   patients <- results$cohort
   if (is.null(patients)) {
     return(NULL)
   }
+  if (length(unknown <- setdiff(c(columns, names(labels)), names(patients)))) {
+    stop_input(
+      "The results have no column ", quote_names(unknown), ". List it under `describe:` in the ",
+      "study file, and run the study again."
+    )
+  }
+  results$run$settings$labels <- utils::modifyList(
+    as.list(results$run$settings$labels),
+    lapply(labels, function(one) if (is.list(one)) one else list(label = one))
+  )
   cohort <- factor(patients$cohort, results$run$cohorts$name)
-  endpoints <- results$run$endpoints$name
-  outcomes <- outer(endpoints, c("_event", "_time", "_outcome"), paste0)
-  variables <- setdiff(names(patients), c("cohort", "patient", "role", "short_follow_up", outcomes))
+  timed <- protocol_traits(protocol)$uses_times
   rows <- rbind(
     summary_row("Patients", "n", print_count(table(cohort))),
-    stack_rows(endpoints, describe_endpoint, results, cohort),
-    stack_rows(variables, function(name) describe_variable(name, patients[[name]], cohort))
+    stack_rows(columns %||% described_columns(results), describe_column, results, cohort),
+    stack_rows(results$run$endpoints$name, describe_endpoint, results, cohort, timed)
   )
-  finish_summary(rows, results, cohort)
+  note <- c(
+    if (any(grepl("follow-up", rows[, 2]))) "Follow-up is by the reverse Kaplan-Meier method.",
+    if (any(grepl("competing", rows[, 2]))) "Where deaths compete, risk is a cumulative incidence.",
+    if (any(grepl("\\bNR\\b", rows[, -(1:2)]))) "NR, not reached."
+  )
+  finish_summary(rows, results, cohort, note)
+}
+
+described_columns <- function(results) {
+  parts <- c("_event", "_time", "_outcome", "_competing")
+  ours <- c("cohort", "patient", "role", "short_follow_up")
+  columns <- setdiff(names(results$cohort), c(ours, outer(results$run$endpoints$name, parts, paste0)))
+  union(intersect(unlist(results$run$settings$describe), columns), columns)
+}
+
+describe_column <- function(column, results, cohort) {
+  values <- results$cohort[[column]]
+  label <- capitalised(column_label(results, column))
+  if (length(value_labels(results, column))) values <- value_label(results, column, values)
+  rbind(describe_variable(label, values, cohort), fong_row(label, column, values, cohort))
 }
 
 #' @describeIn manuscript_tables Scanner settings and region volumes by cohort.
@@ -31,9 +63,11 @@ table_acquisition <- function(results) {
     scanner = "Scanner", kvp = "Tube voltage (kVp)", slice_thickness_mm = "Slice thickness (mm)",
     kernel = "Reconstruction kernel", lesion_count = "Lesions", lmax_ml = "L-MAX volume (ml)",
     background_ml = "L-BKG volume (ml)", lmax_mean_hu = "L-MAX mean (HU)",
-    background_mean_hu = "L-BKG mean (HU)"
+    background_mean_hu = "L-BKG mean (HU)", total_lesion_ml = "Total lesion volume (ml)",
+    rim_ml = "Rim volume (ml)", liver_drawn_by = "Liver outline"
   )
-  rows <- stack_rows(intersect(names(labels), names(regions)), function(column) {
+  measured <- names(Filter(function(values) !all(is.na(values)), regions))
+  rows <- stack_rows(intersect(names(labels), measured), function(column) {
     describe_variable(labels[[column]], regions[[column]], cohort)
   })
   finish_summary(rows, results, cohort)
@@ -54,109 +88,47 @@ table_flow <- function(results) {
   finish_table(rows, results, grouped = 2)
 }
 
-summary_row <- function(variable, statistic, cells, p = NULL) {
-  c(variable, statistic, unname(cells), if (is.null(p)) "" else print_p(p))
-}
-
-finish_summary <- function(rows, results, cohort) {
-  frame <- as.data.frame(rows)
-  compared <- nlevels(cohort) > 1
-  headings <- cohort_heading(results, levels(cohort))
-  names(frame) <- c("Characteristic", "Statistic", headings, "p")
-  note <- sentences(
-    "Percentages are of patients with a known value. IQR, interquartile range.",
-    if (compared) {
-      c(
-        "Categories are compared by Fisher's exact test (simulated beyond two by two),",
-        "and numbers by the Kruskal-Wallis rank test."
-      )
-    }
-  )
-  finish_table(if (compared) frame else frame[-ncol(frame)], results, note = note, grouped = 1)
-}
-
-describe_endpoint <- function(endpoint, results, cohort) {
+describe_endpoint <- function(endpoint, results, cohort, timed) {
   label <- endpoint_title(results, endpoint)
   column <- function(suffix) results$cohort[[paste0(endpoint, suffix)]]
   event <- column("_event")
-  outcome <- column("_outcome")
+  has_times <- any(!is.na(column("_time")))
   rbind(
     share_row(label, "events, n (%)", event == 1, cohort, test_categories(event, cohort)),
-    missing_row(label, event, cohort),
-    if (any(!is.na(column("_time")))) {
-      median_row(label, "months to event or last contact, median (IQR)", column("_time"), cohort)
+    if (any(column("_competing") %in% 1) && timed) {
+      share_row(label, "competing deaths, n (%)", column("_competing") == 1, cohort)
     },
-    if (!identical(as.numeric(event), as.numeric(outcome))) {
-      rbind(
-        summary_row(label, "in the binary task, n", print_count(table(cohort[!is.na(outcome)]))),
-        share_row(label, "positive in it, n (%)", outcome == 1, cohort)
-      )
+    missing_row(label, event, cohort),
+    if (has_times) {
+      median_row(label, "months to event or last contact, median (IQR)", column("_time"), cohort, 2)
+    },
+    if (has_times && timed) survival_rows(label, endpoint, results, cohort)
+  )
+}
+
+survival_rows <- function(label, endpoint, results, cohort) {
+  follow <- lapply(split(results$cohort, cohort), endpoint_follow_up, endpoint)
+  row <- function(statistic, cell) summary_row(label, statistic, vapply(follow, cell, ""))
+  horizon <- of_endpoint(results, endpoint, "horizon")
+  rbind(
+    row("follow-up in months, median (IQR)", \(one) print_months(follow_up_quartiles(one))),
+    if (!isTRUE(of_endpoint(results, endpoint, "competing"))) {
+      row("median months to the event (95% CI)", \(one) print_months(median_survival(one)))
+    },
+    if (!is.na(horizon)) {
+      statistic <- paste0(event_label(results, endpoint), horizon_words(results, endpoint))
+      row(paste0(statistic, ", % (95% CI)"), function(one) {
+        percent <- 100 * incidence_at(one, horizon)
+        print_interval(percent[1], percent[2], percent[3], 0)
+      })
     }
   )
 }
 
-describe_variable <- function(name, values, cohort) {
-  seen <- sort(unique(values))
-  rows <- if (!length(seen)) {
-    NULL
-  } else if (!is.character(values) && all(seen %in% 0:1)) {
-    share_row(name, "yes, n (%)", values == 1, cohort, test_categories(values, cohort))
-  } else if (is.numeric(values) && length(seen) > 2) {
-    rbind(median_row(name, "median (IQR)", values, cohort), fong_row(name, values, cohort))
-  } else {
-    level_rows(name, as.character(values), cohort)
-  }
-  rbind(rows, missing_row(name, values, cohort))
-}
-
 # The Fong score is reported by its usual split as well.
-fong_row <- function(name, values, cohort) {
-  if (grepl("fong|clinrisk", name, ignore.case = TRUE) && all(values %in% c(0:5, NA))) {
+fong_row <- function(name, column, values, cohort) {
+  if (grepl("fong|clinrisk", column, TRUE) && is.numeric(values) && all(values %in% c(0:5, NA))) {
     high <- values >= 3
     share_row(name, "3 to 5, n (%)", high, cohort, test_categories(high, cohort))
   }
-}
-
-level_rows <- function(name, values, cohort, most = 8) {
-  p <- test_categories(values, cohort)
-  common <- names(sort(table(values), decreasing = TRUE))
-  if (length(common) > most) {
-    common <- c(common[seq_len(most - 1)], "any other")
-    values[!is.na(values) & !values %in% common] <- "any other"
-  }
-  stack_rows(seq_along(common), function(i) {
-    share_row(name, paste0(common[i], ", n (%)"), values == common[i], cohort, if (i == 1) p)
-  })
-}
-
-share_row <- function(name, statistic, flags, cohort, p = NULL) {
-  cells <- print_share(c(table(cohort[flags %in% TRUE])), c(table(cohort[!is.na(flags)])))
-  summary_row(name, statistic, cells, p)
-}
-
-missing_row <- function(name, values, cohort) {
-  if (anyNA(values)) summary_row(name, "missing, n", print_count(table(cohort[is.na(values)])))
-}
-
-median_row <- function(name, statistic, values, cohort) {
-  cells <- vapply(split(values, cohort), function(x) {
-    quartiles <- stats::quantile(x, c(0.5, 0.25, 0.75), na.rm = TRUE, names = FALSE)
-    print_interval(quartiles[1], quartiles[2], quartiles[3])
-  }, character(1))
-  p <- if (comparable(values, cohort)) stats::kruskal.test(values, cohort)$p.value else NA
-  summary_row(name, statistic, cells, p)
-}
-
-comparable <- function(values, cohort) {
-  known <- !is.na(values)
-  length(unique(values[known])) > 1 && length(unique(cohort[known])) > 1
-}
-
-test_categories <- function(values, cohort) {
-  if (!comparable(values, cohort)) {
-    return(NA)
-  }
-  counts <- table(values, cohort)
-  counts <- counts[, colSums(counts) > 0]
-  withr::with_seed(1, stats::fisher.test(counts, simulate.p.value = TRUE, B = 10000)$p.value)
 }

@@ -1,73 +1,40 @@
 # Rows of comparison.csv in which a purely radiomic model meets a baseline.
 radiomic_comparisons <- function(results, protocol) {
   rows <- rows_where(results$comparison, protocol = protocol)
-  rows_where(rows, model = setdiff(rows$model, "clinical_radiomics"))
+  rows_where(rows, model = setdiff(rows$model, c("clinical_radiomics", "combined")))
 }
 
-#' @describeIn manuscript_tables Table 3: radiomic against clinical models and lesion size; panel
-#'   A is L-MAX, panel B is RATIO.
+baseline_models <- c("clinical_mlp", "base", "clinical", "size")
+
+#' @describeIn manuscript_tables Radiomic models against the baselines, a feature set at a time.
 #' @export
 table_comparison <- function(results, protocol = main_protocol(results)) {
-  rows <- radiomic_comparisons(results, protocol)
+  traits <- protocol_traits(protocol)
+  rows <- traits$compared_metrics(radiomic_comparisons(results, protocol), results)
   if (is.null(rows)) {
     return(NULL)
   }
-  references <- intersect(c("clinical_mlp", "clinical", "size"), rows$reference)
-  rows <- rows[rows$metric == "auc" | rows$reference == references[1], ]
-  rows <- rows[order(match(rows$reference, references), match(rows$metric, performance_metrics)), ]
+  rows <- rows[order(
+    match(rows$reference, baseline_models), match(rows$metric, performance_metrics)
+  ), ]
   rows <- in_study_order(rows, results)
-  rows <- rows[order(rows$feature_set, match(rows$endpoint, unique(rows$endpoint)), rows$model), ]
-  letter <- look_up_label(rows$feature_set, c(lmax = "A", ratio = "B"))
-  paper <- protocol == "paper"
+  sets <- intersect(c("all", names(results$run$feature_sets), rows$feature_set), rows$feature_set)
+  rows$set <- match(rows$feature_set, sets)
+  rows <- rows[order(rows$set, match(rows$endpoint, unique(rows$endpoint)), rows$model), ]
   frame <- table_rows(
-    Panel = paste0(letter, ". ", key_heading(results, rows)),
-    Cohort = cohort_heading(results, rows$cohort), Against = model_label(rows$reference),
-    Metric = metric_label(rows$metric), Radiomic = print_estimate(rows),
-    Comparator = print_reference(rows), Difference = print_difference(rows), p = print_p(rows$p),
-    `p, rank sum` = if (paper) print_p(rows$p_rank_sum)
+    Panel = paste0(LETTERS[rows$set], ". ", key_heading(results, rows)),
+    Cohort = cohort_heading(results, rows$cohort),
+    Against = model_label(rows$reference, results = results), Metric = metric_label(rows$metric),
+    Radiomic = print_estimate(rows), Comparator = print_reference(rows),
+    Difference = print_difference(rows), p = print_p(rows$p),
+    `p, rank sum` = if (any(!is.na(rows$p_rank_sum))) print_p(rows$p_rank_sum)
   )
-  note <- sentences(interval_note(protocol), if (paper) {
-    c(
-      "p is from the Wilcoxon signed-rank test over folds, which five pairs cannot take below",
-      "0.0625; the rank-sum test beside it ignores the pairing. The folds are not independent.",
-      "Validation values are means over the five fold models."
-    )
-  } else {
-    c(
-      "p is from the paired DeLong test for AUC and a paired bootstrap otherwise, unadjusted.",
-      "Discovery comparisons favour radiomics, whose model was picked from many on those patients."
-    )
-  })
+  note <- sentences(traits$interval_note, traits$comparison_note)
   finish_table(frame, results, protocol, note, grouped = 2)
 }
 
 print_reference <- function(rows) {
   print_interval(rows$reference_estimate, rows$reference_lower, rows$reference_upper)
-}
-
-added_value_rows <- function(results) {
-  rows <- rows_where(
-    results$comparison,
-    model = "clinical_radiomics", reference = "clinical", metric = "auc"
-  )
-  in_study_order(rows, results)
-}
-
-#' @describeIn manuscript_tables The AUC of the clinical model with and without radiomics.
-#' @export
-table_added_value <- function(results) {
-  rows <- added_value_rows(results)
-  if (is.null(rows)) {
-    return(NULL)
-  }
-  frame <- table_rows(
-    Panel = endpoint_title(results, rows$endpoint), Cohort = cohort_heading(results, rows$cohort),
-    Features = features_label(rows), `Clinical plus radiomics` = print_estimate(rows),
-    `Clinical alone` = print_reference(rows), Difference = print_difference(rows),
-    p = print_p(rows$p)
-  )
-  note <- sentences(interval_note("sound"), "p is from the paired DeLong test.")
-  finish_table(frame, results, note = note, grouped = 1)
 }
 
 published_columns <- c(key_columns[-1], "role", "metric", "estimate", "lower", "upper", "source")

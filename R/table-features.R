@@ -1,20 +1,21 @@
-#' @describeIn manuscript_tables Table 4: Cox models of the features that SHAP ranks highest.
+#' @describeIn manuscript_tables Cox models of the features that SHAP ranks highest.
 #' @export
 table_cox <- function(results, protocol = main_protocol(results)) {
   rows <- in_study_order(rows_where(results$cox, protocol = protocol), results)
   if (is.null(rows)) {
     return(NULL)
   }
+  tested <- !all(rows$in_sample & is.na(rows$p))
   frame <- table_rows(
     Panel = paste0(
-      endpoint_title(results, rows$endpoint), ": ", feature_set_label(rows$feature_set),
-      " features in ", cohort_heading(results, rows$cohort)
+      endpoint_title(results, rows$endpoint), ": ", explained_set(results, rows), "features in ",
+      cohort_heading(results, rows$cohort)
     ),
-    Feature = flag_unstable(results, rows),
+    Feature = listed_features(results, rows),
     Cutpoint = vapply(each_row(rows), cutpoint_text, character(1), results),
     `High / low` = paste(print_count(rows$n_high), "/", print_count(rows$n_low)),
     `HR, high against low` = print_hazard_ratio(rows$hr, rows$lower, rows$upper),
-    p = print_p(rows$p), `Adj. p` = print_p(rows$p_adjusted),
+    p = if (tested) print_p(rows$p), `Adj. p` = if (tested) print_p(rows$p_adjusted),
     `HR per SD` = print_hazard_ratio(rows$hr_per_sd, rows$lower_per_sd, rows$upper_per_sd),
     `PH p` = print_p(rows$p_ph)
   )
@@ -22,15 +23,20 @@ table_cox <- function(results, protocol = main_protocol(results)) {
     "Features are in SHAP order. HR, hazard ratio (95% confidence interval); high is strictly",
     "above the cutpoint found in discovery; SD, standard deviation in discovery; Adj. p, adjusted",
     "for the features tested; PH p, test of proportional hazards.",
-    if (any(rows$in_sample)) {
-      c(
-        "The cutpoints were sought in these same patients, so the hazard ratios are exaggerated;",
-        "p is corrected for that search, but not for the choice of features."
-      )
+    in_sample_note(rows),
+    if (protocol_traits(protocol)$uses_times && any(results$run$endpoints$competing)) {
+      "Where deaths compete, the ratios are cause-specific."
     },
     unstable_note(frame$Feature)
   )
   finish_table(frame, results, protocol, note)
+}
+
+# "RATIO " where the explained model reads that set alone.
+explained_set <- function(results, rows) {
+  keys <- marked_keys(results, "explained", rows$protocol[1])
+  set <- keys$feature_set[match(rows$endpoint, keys$endpoint)]
+  ifelse(set %in% c("all", NA), "", paste0(feature_set_label(set, results), " "))
 }
 
 cutpoint_text <- function(cox, results) {
@@ -38,7 +44,8 @@ cutpoint_text <- function(cox, results) {
 }
 
 top_features <- function(results, protocol, endpoint = results$run$endpoints$name) {
-  rows <- rows_where(results$importance, protocol = protocol, endpoint = endpoint, rank = 1:20)
+  ranks <- seq_len(results$run$design$top_features)
+  rows <- rows_where(results$importance, protocol = protocol, endpoint = endpoint, rank = ranks)
   # A sparse model gives most features nothing, and their order is arbitrary.
   rows <- rows[rows$mean_abs_shap > 0, ]
   if (NROW(rows)) in_study_order(rows[order(rows$rank), ], results)
@@ -53,10 +60,10 @@ table_importance <- function(results, protocol = main_protocol(results)) {
   }
   frame <- table_rows(
     Panel = key_heading(results, rows), Rank = print_count(rows$rank),
-    Feature = flag_unstable(results, rows),
+    Feature = listed_features(results, rows),
     `Mean absolute SHAP` = print_significant(rows$mean_abs_shap),
-    `Folds with it in the top 20` = if (any(!is.na(rows$folds_in_top))) {
-      paste(print_count(rows$folds_in_top), "of", results$run$design$outer_folds)
+    `Folds in which it led too` = if (any(!is.na(rows$folds_in_top))) {
+      paste(print_count(rows$folds_in_top), "of", discovery_folds(results))
     },
     `Contour ICC` = if (any(!is.na(rows$icc))) print_number(rows$icc)
   )
@@ -71,7 +78,7 @@ table_shift <- function(results) {
     own <- rows_where(shift, cohort = key$cohort, feature_set = key$feature_set)
     size <- abs(own$standardised_difference)
     table_rows(
-      Cohort = key$cohort, Set = feature_set_label(key$feature_set),
+      Cohort = key$cohort, Set = feature_set_label(key$feature_set, results),
       Features = print_count(nrow(own)),
       `Median absolute shift (SD)` = print_number(stats::median(size, na.rm = TRUE)),
       `Shifted over 0.5 SD` = print_share(sum(size > 0.5, na.rm = TRUE), nrow(own)),
@@ -89,7 +96,7 @@ table_stability <- function(results) {
     own <- rows_where(results$stability, feature_set = feature_set)
     icc <- stats::quantile(own$icc, c(0.5, 0.25, 0.75), na.rm = TRUE, names = FALSE)
     table_rows(
-      Set = feature_set_label(feature_set), Features = print_count(nrow(own)),
+      Set = feature_set_label(feature_set, results), Features = print_count(nrow(own)),
       `ICC, median (IQR)` = print_interval(icc[1], icc[2], icc[3]),
       `ICC at least 0.75` = print_share(sum(own$icc >= 0.75, na.rm = TRUE), nrow(own)),
       `ICC at least 0.9` = print_share(sum(own$icc >= 0.9, na.rm = TRUE), nrow(own)),
@@ -97,4 +104,10 @@ table_stability <- function(results) {
     )
   })
   finish_table(frame, results, note = "ICC, intraclass correlation; IQR, interquartile range.")
+}
+
+# With several hospitals in discovery, each is a fold.
+discovery_folds <- function(results) {
+  hospitals <- unique(stats::na.omit(results$hospitals$hospital))
+  if (length(hospitals)) length(hospitals) else results$run$design$outer_folds
 }

@@ -1,6 +1,8 @@
-performance_metrics <- c("auc", "auprc", "accuracy", "sensitivity", "specificity")
+performance_metrics <- c(
+  "c_index", "uno_c", "auc", "auprc", "accuracy", "sensitivity", "specificity"
+)
 
-#' @describeIn manuscript_tables Table 1: each model's search and its ranges.
+#' @describeIn manuscript_tables Each model's search and its ranges.
 #' @export
 table_searches <- function(results) {
   space <- results$search_space
@@ -9,7 +11,7 @@ table_searches <- function(results) {
     tuned <- !is.na(own$parameter)
     ranges <- paste0(own$parameter[tuned], ": ", own$range[tuned], collapse = "; ")
     table_rows(
-      Model = model_label(model), Library = own$library[1], Search = own$strategy[1],
+      Model = model_label(model, results = results), Library = own$library[1], Search = own$strategy[1],
       Candidates = print_count(own$candidates[1]), Ranges = if (any(tuned)) ranges else "none"
     )
   })
@@ -17,7 +19,7 @@ table_searches <- function(results) {
   finish_table(rows, results, note = note)
 }
 
-#' @describeIn manuscript_tables All five metrics of the selected model of each endpoint.
+#' @describeIn manuscript_tables All metrics of the selected model of each endpoint.
 #' @export
 table_selected <- function(results, protocol = main_protocol(results)) {
   selected <- marked_keys(results, "selected", protocol)
@@ -27,55 +29,45 @@ table_selected <- function(results, protocol = main_protocol(results)) {
   }
   frame <- table_rows(
     Panel = key_heading(results, rows), Cohort = cohort_heading(results, rows$cohort),
-    `Events / rows` = paste(print_count(rows$events), "/", print_count(rows$n)),
-    `Event rate` = print_number(rows$event_rate), Metric = metric_label(rows$metric),
-    Estimate = print_estimate(rows),
+    Metric = metric_label(rows$metric), `Events / rows` = events_of(rows$events, rows$n),
+    `Event rate` = print_number(rows$event_rate), Estimate = print_estimate(rows),
     `Corrected for selection` = if (any(!is.na(rows$estimate_corrected))) print_corrected(rows)
   )
   note <- sentences(
     if (length(cohorts_in_role(results, "discovery"))) {
-      interval_note(protocol)
+      protocol_traits(protocol)$interval_note
     } else {
       "In brackets, 95% confidence intervals."
     },
-    "A model that knows nothing has an AUC of 0.5 and an AUPRC near the event rate."
+    "A model that knows nothing has an AUC of 0.5 and an AUPRC near the event rate.",
+    if ("c_index" %in% rows$metric) "The C-index counts all events; the rest are at the horizon."
   )
-  finish_table(frame, results, protocol, note, grouped = 3)
+  finish_table(frame, results, protocol, note, grouped = 1)
 }
 
-#' @describeIn manuscript_tables The AUC of every configuration in every cohort.
+#' @describeIn manuscript_tables The C-index or AUC of every configuration in every cohort.
 #' @export
 table_configurations <- function(results, protocol = main_protocol(results)) {
-  auc <- rows_where(results$performance, protocol = protocol, metric = "auc")
+  auc <- headline_rows(rows_where(results$performance, protocol = protocol), results)
   if (is.null(auc)) {
     return(NULL)
   }
   cohorts <- intersect(results$run$cohorts$name, auc$cohort)
   keys <- rows_where(auc, cohort = cohorts[1])
   keys <- in_study_order(keys[order(-keys$estimate), ], results)
-  cells <- lapply(cohorts, function(cohort) print_auc_of(results, keys, cohort))
+  cells <- lapply(cohorts, function(cohort) {
+    print_estimate(performance_of(results, keys, cohort, keys$metric))
+  })
   frame <- cbind(
     table_rows(
-      Panel = endpoint_title(results, keys$endpoint),
-      Model = paste0(model_label(keys$model, keys$voting), ifelse(keys$selected, " *", "")),
-      Features = features_label(keys)
+      Panel = paste0(endpoint_title(results, keys$endpoint), ": ", metric_label(keys$metric)),
+      Model = paste0(model_label(keys$model, keys$voting, results), ifelse(keys$selected, " *", "")),
+      Features = features_label(results, keys)
     ),
     stats::setNames(cells, cohort_heading(results, cohorts))
   )
-  finish_table(frame, results, protocol, sentences("* Selected.", interval_note(protocol)))
-}
-
-# One row of performance.csv for each row of `keys`; all gaps where there is none.
-performance_of <- function(results, keys, cohort, metric = "auc") {
-  identify <- function(rows, cohort, metric) {
-    do.call(paste, c(unname(rows[key_columns]), list(cohort, metric, sep = "\r")))
-  }
-  all <- results$performance
-  all[match(identify(keys, cohort, metric), identify(all, all$cohort, all$metric)), ]
-}
-
-print_auc_of <- function(results, keys, cohort) {
-  print_estimate(performance_of(results, keys, cohort))
+  note <- sentences("* The final model.", protocol_traits(protocol)$interval_note)
+  finish_table(frame, results, protocol, note)
 }
 
 # The discovery AUCs of the configurations that both protocols fitted.
@@ -92,6 +84,12 @@ optimism_pairs <- function(results) {
   rows_where(paper, sound = stats::na.omit(paper$sound))
 }
 
+optimism_note <- function(results) {
+  if (any(results$run$endpoints$metric != "auc")) {
+    "The sound AUC is at the horizon and allows for censoring; the paper's is of its own label."
+  }
+}
+
 #' @describeIn manuscript_tables Discovery AUC under both protocols, averaged over each model's
 #'   feature tables.
 #' @export
@@ -103,16 +101,16 @@ table_optimism <- function(results) {
   frame <- stack_rows(each_row(unique(pairs[c("endpoint", "model", "voting")])), function(key) {
     own <- rows_where(pairs, endpoint = key$endpoint, model = key$model, voting = key$voting)
     table_rows(
-      Endpoint = endpoint_title(results, key$endpoint), Model = model_label(key$model, key$voting),
+      Endpoint = endpoint_title(results, key$endpoint), Model = model_label(key$model, key$voting, results),
       `Paper protocol` = print_number(mean(own$estimate)),
       `Sound protocol` = print_number(mean(own$sound)),
       Difference = print_number(mean(own$estimate - own$sound))
     )
   })
-  finish_table(frame, results, "paper", grouped = 1)
+  finish_table(frame, results, "paper", optimism_note(results), grouped = 1)
 }
 
-#' @describeIn manuscript_tables The AUC after shuffling the outcomes.
+#' @describeIn manuscript_tables Discrimination after shuffling the outcomes.
 #' @export
 table_control <- function(results) {
   control <- results$control
@@ -121,18 +119,20 @@ table_control <- function(results) {
   }
   frame <- stack_rows(each_row(in_study_order(unique(control[key_columns]), results)), \(key) {
     auc <- rows_of_keys(control, key)$auc
+    metric <- rows_of_keys(control, key)$metric[1]
     table_rows(
       Endpoint = endpoint_title(results, key$endpoint), Protocol = key$protocol,
-      Model = configuration_label(key), Shuffles = print_count(length(auc)),
-      `Mean AUC (range)` = print_interval(mean(auc), min(auc), max(auc)),
-      `AUC, true outcomes` = print_number(
-        performance_of(results, key, cohorts_in_role(results, "discovery"))$estimate
+      Model = configuration_label(results, key), Metric = metric_label(metric),
+      Shuffles = print_count(length(auc)),
+      `Mean (range)` = print_interval(mean(auc), min(auc), max(auc)),
+      `True outcomes` = print_number(
+        performance_of(results, key, cohorts_in_role(results, "discovery"), metric)$estimate
       )
     )
   })
   note <- sentences(
     "Shuffled outcomes hold no signal: a mean well above 0.5 points to a leak.",
-    "An average of models is represented by its leading member."
+    if ("average" %in% models_run(results)) "An average is represented by its leading member."
   )
   finish_table(frame, results, control$protocol, note, grouped = 1)
 }

@@ -1,30 +1,34 @@
-# The Introduction and Discussion that stand until the authors bring theirs, and the limitations.
-
-text_introduction <- function(report) {
-  results <- report$results
-  authors_section(results, "introduction") %||% sentences(
-    "Radiomics describes a lesion by many measures of its shape, intensity and texture.",
-    "Such measures are of use only if they tell more than what is already known of the patient.",
-    plain(sprintf(
-      "We asked whether they predict %s, following and extending the design of Brunetti and",
-      in_words(endpoint_label(results, results$run$endpoints$name))
-    )),
-    "colleagues for colorectal liver metastases [@brunetti2026]."
-  )
-}
+# The Discussion that stands until the authors bring theirs, and the limitations, which stay.
 
 text_discussion <- function(report) {
   results <- report$results
-  authors_section(results, "discussion") %||% sentences(
-    if (report$protocol == "sound") {
-      plain(vapply(results$run$endpoints$name, finding_sentences, "", results = results))
-    } else {
-      "The paper protocol's figures say little of how these models would do on new patients."
-    },
-    if (!is.null(report$tables$published)) {
-      paste0("Published figures stand beside this study's", see(report, "table_published"), ".")
+  endpoints <- results$run$endpoints$name
+  paragraphs(
+    authors_section(results, "discussion") %||% c(
+      sentences(
+        phrase("We asked whether %s.", study_question(results)),
+        plain(vapply(endpoints, finding_sentences, "", results = results))
+      ),
+      sentences(
+        "Radiomic models are easily overfitted, since the features usually outnumber the patients.",
+        if (!was_chosen(results)) {
+          "We therefore fixed the models in advance and did not choose among them by performance."
+        },
+        "Each estimate comes from patients who had no part in the fit that scored them.",
+        calibration_reading(results), published_sentence(report)
+      )
+    ),
+    headed("Limitations", text_limitations(report)),
+    if (is.null(authors_section(results, "discussion"))) {
+      headed("Conclusion", sentences(plain(conclusions(results)), next_step_sentence(results)))
     }
   )
+}
+
+published_sentence <- function(report) {
+  if (!is.null(report$tables$published)) {
+    phrase("Published figures stand beside this study's%s.", see(report, "table_published"))
+  }
 }
 
 # The verdict, and the range of differences that the data leave open.
@@ -35,35 +39,83 @@ finding_sentences <- function(endpoint, results) {
     sprintf("For %s, %s.", endpoint_label(results, endpoint), endpoint_verdict(results, endpoint)),
     if (length(limits) && !anyNA(limits)) {
       sprintf(
-        "The intervals leave room for differences in AUC from %s to %s.",
-        print_number(min(limits)), print_number(max(limits))
+        "The data are compatible with a difference in %s of %s to %s.", metric_label(rows$metric[1]),
+        print_number(min(limits), 3), print_number(max(limits), 3)
       )
     }
   )
 }
 
+# What a slope whose interval leaves out 1 means for the user of the model.
+calibration_reading <- function(results) {
+  slopes <- rows_of_keys(results$calibration, marked_keys(results, "selected", "sound"))
+  slopes <- judging_rows(rows_where(slopes, metric = "slope"), results)
+  reading <- function(off, how) {
+    if (any(off, na.rm = TRUE)) {
+      phrase(
+        "For %s, the calibration slope shows that the predicted risks were %s, so they would need
+        recalibration before use.",
+        in_words(endpoint_label(results, unique(slopes$endpoint[which(off)]))), how
+      )
+    }
+  }
+  c(reading(slopes$upper < 1, "too extreme"), reading(slopes$lower > 1, "too moderate"))
+}
+
+next_step_sentence <- function(results) {
+  if (any(is_external(results, results$run$cohorts$name))) {
+    "Clinical use would need confirmation in further cohorts, and evidence that it improves care."
+  } else {
+    "Clinical use would first need external validation."
+  }
+}
+
 text_limitations <- function(report) {
   results <- report$results
-  settings <- results$run$settings
+  endpoints <- results$run$endpoints
   shifted <- results$shift$p_adjusted < 0.05
-  unhorizoned <- is.na(results$run$endpoints$horizon %||% NA) & results$run$endpoints$has_times
+  last_contact <- endpoints$has_times & is.na(endpoints$horizon %||% NA)
+  scored <- judging_rows(headline_of(results, compared_keys(results)), results)
   sentences(
     if (is_synthetic_study(results)) "The data are synthetic, so nothing here holds for patients.",
-    if (report$protocol == "paper") "All estimates come from the optimistic paper protocol.",
-    if (!length(cohorts_in_role(results, "validation"))) "No independent cohort tested the models.",
-    if (any(unhorizoned)) {
+    protocol_traits(report$protocol)$limitation,
+    if (!has_test_cohort(results)) {
+      "No independent cohort tested the models."
+    } else if (!any(is_external(results, results$run$cohorts$name))) {
+      "The test was internal, so performance in other hospitals is unknown."
+    },
+    if (any(scored$events < 100)) {
+      phrase("With as few as %s, the estimates are imprecise.", counted(min(scored$events), "event"))
+    },
+    if (any(last_contact)) {
       "An outcome taken at last contact depends on how long each patient was followed."
     },
+    if (!all(endpoints$has_times)) "An outcome without times cannot allow for uneven follow-up.",
     if (any(shifted, na.rm = TRUE)) {
-      sprintf(
-        "Features differed between discovery and validation in %s of %s (adjusted p < 0.05)%s.",
-        print_count(sum(shifted, na.rm = TRUE)), counted(length(shifted), "test"),
+      phrase(
+        "Features differed between discovery and the test patients in %s of %s (adjusted p <
+        0.05)%s.", print_count(sum(shifted, na.rm = TRUE)), counted(length(shifted), "comparison"),
         see(report, "table_shift")
       )
     },
+    if (isFALSE(results$run$regions$liver_drawn_alike)) {
+      "The cohorts differed in how their livers were outlined, which can shift the features."
+    },
+    if (any(results$adjusted$analysis == "complete_case")) {
+      "Missing predictors were imputed once, so the intervals ignore that uncertainty."
+    },
     if (is.null(results$stability)) "The features' dependence on the contours was not measured.",
-    if (identical(settings$budget, "quick")) "The searches were narrow, at the quick budget.",
-    "SHAP values describe a model, not a cause, and correlated features share their credit.",
+    if (identical(results$run$settings$budget, "quick") && searches_decide(report)) {
+      "The searches for the models' settings were narrow."
+    },
+    if (!is.null(report$tables$warnings)) {
+      phrase("The checks of the data gave warnings%s.", see(report, "table_warnings"))
+    },
+    "SHAP values describe a model and not a cause, and correlated features share their credit.",
     "The models are for research use only."
   )
+}
+
+searches_decide <- function(report) {
+  was_chosen(report$results) || !protocol_traits(report$protocol)$gives_verdict
 }

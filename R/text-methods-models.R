@@ -1,110 +1,96 @@
-# The Methods from the models on. A step is described only if its results are there.
-
-models_run <- function(results, protocol = protocols_run(results)) {
-  unique(rows_where(results$performance, protocol = protocol)$model)
-}
-
-model_words <- c(
-  lda = "LDA", logit = "logistic regression", naive_bayes = "naive Bayes",
-  gradient_boosting = "gradient boosting", cox_net = "the elastic-net Cox model",
-  survival_forest = "the survival forest"
-)
+# The Methods of the sound models. A step is described only if its results are there.
 
 text_methods_models <- function(report) {
   results <- report$results
-  keys <- unique(rows_where(results$performance, protocol = report$protocol)[key_columns])
-  models <- unique(keys$model)
-  radiomic <- keys[keys$feature_set != "none", ]
-  searched <- setdiff(radiomic$model, c("average", "clinical_radiomics"))
-  timed <- intersect(c("cox_net", "survival_forest"), models)
-  rescaled <- intersect(setdiff(names(model_words), "survival_forest"), models)
-  size <- results$run$settings[["size"]] %||% "the volume of L-MAX"
+  if (is_version1(results)) {
+    return(paragraphs(text_version1_models(report), preparation_sentences(results)))
+  }
   paragraphs(
-    sentences(
-      sprintf(
-        "We fitted %s of radiomic model%s to %s (%s), for each endpoint.",
-        counted(length(searched), "kind"), see(report, "table_searches"),
-        counted(length(unique(features_label(radiomic))), "feature table"),
-        paste(unique(features_label(radiomic)), collapse = "; ")
-      ),
-      if (any(keys$reduced)) {
-        "Pruning kept features so that every pair had an absolute Spearman correlation under 0.5."
-      },
-      if (length(timed)) {
-        paste("The censored times were used by", paste0(in_words(model_words[timed]), "."))
-      },
-      if (length(rescaled)) {
-        paste(
-          "The scores of", in_words(model_words[rescaled]), "were rescaled to risks on the",
-          "held-out predictions of their tuning folds, which leaves their order unchanged."
-        )
-      },
-      if (any(keys$voting != "none")) {
-        "The best network of a genetic or Bayesian search was refitted on five folds, and those five
-        networks also voted, by mean risk (soft) or by class (hard)."
-      },
-      if ("average" %in% models) {
-        "The average took the mean risk of up to three models that led in a table's inner folds."
-      },
-      if ("size" %in% models) {
-        sprintf(
-          "Lesion size (%s) alone was a baseline. Its risks were held to the order of size, across
-          folds too, so its AUC is that of size itself.", plain(size)
-        )
-      },
-      if ("clinical" %in% models) {
-        "The clinical model was a logistic regression on the clinical predictors."
-      },
-      if ("clinical_mlp" %in% models) {
-        "The clinical MLP had one hidden layer of two neurons on the clinical predictors."
-      },
-      if ("clinical_radiomics" %in% models) {
-        "Clinical plus radiomics was a logistic regression, with weights held at zero or above, on
-        the log odds of the clinical model and of the radiomic model that led in the inner folds."
-      }
-    ),
-    if (report$protocol == "sound") sound_paragraphs(report) else paper_paragraph(report),
+    sentences(fixed_models_sentences(results), preparation_sentences(results)),
+    families_paragraph(report),
     if (length(protocols_run(results)) > 1) {
-      "The published procedure was run as well; its optimistic results are in the supplement."
+      "The procedure of Brunetti and colleagues [@brunetti2026] was also run as published. Its
+      estimates are optimistic, and are given in the supplement only."
     }
   )
 }
 
-sound_paragraphs <- function(report) {
-  run <- report$results$run
-  c(
-    sentences(
-      sprintf(
-        "Performance in discovery was estimated by stratified, nested cross-validation, with %s
-        outer folds and %s inner folds for tuning by AUC.",
-        run$design$outer_folds, run$design$inner_folds
-      ),
-      "Median imputation, clipping of radiomic features at the 5% and 95% quantiles, removal of
-      constant features, standardisation and any pruning were fitted inside each training fold.",
-      if (isTRUE(run$settings$smote)) {
-        "So was SMOTE [@chawla2002], whose synthetic rows were never scored."
-      } else {
-        "The classes were not resampled."
-      },
-      if (isTRUE(run$settings$combat)) combat_sentences(report$results),
-      "The threshold maximised Youden's index in the inner folds [@youden1950].",
-      if (any(report$results$performance$voting == "hard")) "A hard vote used its majority."
+# "Cox regression", or each endpoint's kind where they differ.
+regression_words <- function(results) {
+  endpoints <- results$run$endpoints
+  kind <- ifelse(endpoints$competing %in% TRUE, "Fine-Gray regression [@fine1999]", "Cox regression [@cox1972]")
+  kind[endpoints$metric != "c_index"] <- "logistic regression"
+  I(in_words(vapply(unique(kind), function(one) {
+    own <- in_words(endpoint_label(results, endpoints$name[kind == one]))
+    if (all(kind == one)) one else paste(one, "for", plain(own))
+  }, character(1))))
+}
+
+fixed_models_sentences <- function(results) {
+  combined <- !is.null(fixed_keys(results, "combined"))
+  timed <- results$run$endpoints$metric == "c_index"
+  terms <- results$equation[results$equation$source != "score", ]
+  measured <- terms[!duplicated(terms$term) & terms$source != "clinical", ]
+  sentences(
+    if (combined) "Three models were specified in advance for each endpoint.",
+    if (combined) {
+      phrase(
+        "The *base model* used %s, and was fitted by ridge-penalised %s.",
+        in_words(c(
+          if ("clinical" %in% terms$source) "the clinical predictors",
+          if (NROW(measured)) predictor_words(results, measured)
+        )), regression_words(results)
+      )
+    },
+    phrase(
+      "The *radiomic model* used one linear score of %s, with no selection of features by outcome.
+      The score was the mean of two ridge regressions of %s: one on the standardised features, and
+      one with each feature scaled by its squared correlation with that target.",
+      if (any(fixed_keys(results, "radiomic")$reduced)) "the pruned features" else "all features",
+      in_words(c(
+        if (any(timed)) "the martingale residual of the time to event",
+        if (!all(timed)) "the binary outcome"
+      ), "or")
     ),
-    sentences(
-      "For each endpoint, the candidates were grouped from simplest to most complex: size; the
-      clinical model; linear models and naive Bayes; combinations; trees; networks. Each group's
-      out-of-fold AUCs were lowered by a bootstrap estimate of the luck in being its best. We then
-      selected the simplest candidate within one standard error (of the paired difference) of the
-      highest. The same rule picked each feature set's leading model.",
-      "\u201cThe radiomic model\u201d is the selected one if that uses radiomics alone, and
-      otherwise the leading model of highest AUC.",
-      "The selected model's AUC was corrected for that choice by repeating it in bootstrap samples
-      [@tsamardinos2018].",
-      if (length(cohorts_in_role(report$results, "validation"))) {
-        "Models were refitted on all of discovery and frozen; no validation outcome had a part in
-        any fit or choice."
-      }
-    )
+    if (combined) {
+      "The *combined model* added the score to the base model. The weight of the score was
+      estimated from out-of-fold scores, to avoid overfitting, and was not allowed to be negative."
+    } else {
+      phrase(
+        "Out-of-fold scores were turned into risks by %s. There were no other predictors to compare
+        the score with.", regression_words(results)
+      )
+    },
+    if (length(results$run$feature_sets) > 1) "A score was also built from each feature set alone."
+  )
+}
+
+predictor_words <- function(results, terms) {
+  labels <- column_label(results, terms$term)
+  ours <- terms$term %in% names(built_in_columns) & !terms$term %in% names(results$run$settings$labels)
+  labels[ours] <- built_in_columns[terms$term[ours]]
+  paste0(labels, ifelse(terms$log, " on a log scale", ""))
+}
+
+preparation_sentences <- function(results) {
+  run <- results$run
+  sentences(
+    phrase(
+      "Missing values were imputed by the median, and radiomic features were clipped at the %s
+      quantiles.", in_words(print_percent(run$design$clip_quantiles))
+    ),
+    if (any(rows_where(results$performance, protocol = "sound")$reduced)) pruning_sentence(results),
+    if (isTRUE(run$settings$smote) && length(searched_models(results))) {
+      "Classifiers were trained with SMOTE [@chawla2002], whose synthetic rows were never scored."
+    },
+    if (isTRUE(run$settings$combat)) combat_sentences(results)
+  )
+}
+
+pruning_sentence <- function(results) {
+  phrase(
+    "Pruning, where used, kept features so that every pair had an absolute Spearman correlation
+    under %s.", results$run$design$max_correlation
   )
 }
 
@@ -112,111 +98,46 @@ combat_sentences <- function(results) {
   discovery <- rows_where(results$cohort, cohort = cohorts_in_role(results, "discovery"))
   sentences(
     if (length(unique(discovery[["scanner"]])) > 1) {
-      "Inside each training fold, ComBat [@johnson2007] harmonised the scanners that had at least 10
-      patients there, blind to outcomes."
+      phrase(
+        "Inside each training fold, ComBat [@johnson2007] harmonised the scanners that had at least
+        %s patients there, blind to outcomes.", results$run$design$combat_min_patients
+      )
     } else {
       "ComBat [@johnson2007] had no scanners to tell apart in discovery."
     },
-    if (length(cohorts_in_role(results, "validation"))) {
-      "Each validation cohort was aligned to discovery from its own features, as one new hospital."
+    if (has_test_cohort(results)) {
+      "Each test cohort was aligned to discovery from its own features, as one new hospital."
     },
     "Cutpoints, Cox models and feature shift used the values before harmonisation."
   )
 }
 
-paper_paragraph <- function(report) {
-  validated <- length(cohorts_in_role(report$results, "validation")) > 0
+was_chosen <- function(results) {
+  chosen <- results$run$settings$models
+  is_version1(results) || length(chosen) > 0 && !identical(chosen, "all")
+}
+
+families_paragraph <- function(report) {
+  results <- report$results
+  families <- searched_models(results)
+  if (length(families) == 0) {
+    return(NULL)
+  }
   sentences(
-    "The paper protocol follows the published procedure [@brunetti2026], and **its estimates are
-    optimistic**. Median imputation, standardisation, SMOTE [@chawla2002], clipping at the 5% and
-    95% quantiles and any pruning were done once, on the whole discovery cohort, so that synthetic
-    neighbours of a test patient were among the training rows. Models were tuned on the five folds
-    that are reported, networks were stopped on them, and ensembles scored their own training
-    rows.",
-    if (report$protocol != "paper") plain(follow_up_sentences(report$results, "paper")),
-    "The model selected was the MLP (without MLPs, the model) of highest AUC",
-    if (validated) "in the first validation cohort, which is thus no independent test.",
-    if (!validated) "over the folds.",
-    "The threshold was 0.5, and a hard vote's AUC is that of its 0/1 decision.",
-    "Intervals are 95% t intervals over the five folds, or in validation over their five models.",
-    if (!is.null(rows_where(report$results$comparison, protocol = "paper"))) {
-      "Each feature set's best single MLP (without MLPs, model) was compared with the clinical MLP
-      by Wilcoxon's signed-rank and rank-sum tests over the folds."
+    phrase(
+      "We also fitted %s, tuned in %s inner folds%s.",
+      if (length(families) > 3) {
+        paste(length(families), "further kinds of model")
+      } else {
+        in_words(paste0("\u201c", model_label(families, results = results), "\u201d"))
+      },
+      results$run$design$inner_folds, see(report, "table_searches")
+    ),
+    if (was_chosen(results)) {
+      "The final model was chosen among the listed candidates in the inner folds. The choice was
+      repeated in every outer fold, which corrects the discovery estimate for selection."
+    } else {
+      "They serve for comparison only: none could become the final model."
     }
   )
-}
-
-text_methods_statistics <- function(report) {
-  results <- report$results
-  ran <- function(stem) !is.null(results[[stem]])
-  paragraphs(
-    sentences(
-      "Discrimination was measured by the area under the receiver operating characteristic curve
-      (AUC), which needs no threshold, and under the precision-recall curve (AUPRC), and by
-      accuracy, sensitivity and specificity.",
-      if (report$protocol == "sound") {
-        sprintf(
-          "Confidence intervals (CI) are at 95%%. They and the paired tests are DeLong's for the AUC
-          [@delong1988; @robin2011], and otherwise from %s bootstrap samples of patients.",
-          print_count(results$run$design$bootstraps)
-        )
-      },
-      if (ran("calibration")) "Calibration was judged by curve, slope, intercept and Brier score.",
-      if (ran("decision_curve")) "Clinical use was judged by net benefit [@vickers2006].",
-      if (ran("survival_performance")) {
-        "Risks were related to the time to event by Harrell's C-index [@harrell1982] and by the
-        time-dependent AUC, weighted for censoring."
-      },
-      if (ran("risk_groups")) "Risk groups were split at the median out-of-fold risk in discovery.",
-      if (ran("subgroups")) "The AUC was also estimated within scanners or subgroups.",
-      if (ran("control")) {
-        sprintf(
-          "As a control, the radiomic model (of an average, its leading member) was tuned and
-          cross-validated again on %s of the outcomes.",
-          counted(length(unique(results$control$shuffle)), "shuffle")
-        )
-      }
-    ),
-    sentences(
-      if (ran("importance")) {
-        paste(
-          "SHAP [@lundberg2017] ranked the features of the",
-          if (report$protocol == "sound") "radiomic" else "selected",
-          "model by their mean absolute value in discovery. The values are interventional, on the
-          scale of risk, against an aggregate background. They are exact for forests and for up to
-          eight features, and otherwise approximate."
-        )
-      },
-      if (ran("cox")) {
-        c(
-          "Up to 20 leading features were each cut at the maximally selected rank statistic in
-          discovery [@lausen1992], and high was compared with low by Cox regression [@cox1972]",
-          if (all(results$cox$in_sample)) "in those same patients," else "in validation,",
-          "with p adjusted for the false discovery rate [@benjamini1995] and a test of proportional
-          hazards [@grambsch1994]."
-        )
-      },
-      sprintf(
-        "The analysis ran in crlmrad with seed %s and the %s search budget%s.",
-        results$run$settings$seed, results$run$settings$budget, see(report, "table_versions")
-      ),
-      sprintf(
-        "The supplement maps the report to TRIPOD+AI [@collins2024], CLEAR [@kocak2023] and METRICS
-        [@kocak2024]%s.",
-        see(report, paste0("table_checklist_", c("tripod_ai", "clear", "metrics")))
-      )
-    )
-  )
-}
-
-text_supplement <- function(report) {
-  show_sections(report, level = 2, openings = list(
-    "The paper protocol" = paper_paragraph(report),
-    Checklists = sentences(
-      "Items go by their published numbers, with topics in our own words: consult the checklists
-      themselves for their wording. \u201cMet\u201d means that this run produced what the item asks
-      for, not that the study is free of bias. No METRICS score is given, as it needs the authors'
-      items too."
-    )
-  ))
 }

@@ -1,125 +1,172 @@
-# The Results. Each function returns Markdown, or NULL with nothing to report.
+# The Results of the sound analysis, as far as the models' performance.
 
-text_patients <- function(report) {
+text_results <- function(report) {
   results <- report$results
-  endpoints <- results$run$endpoints$name
-  described <- vapply(results$run$cohorts$name, function(cohort) {
-    patients <- rows_where(results$cohort, cohort = cohort)
-    events <- vapply(endpoints, function(endpoint) {
-      event <- stats::na.omit(patients[[paste0(endpoint, "_event")]])
-      paste(print_share(sum(event), length(event)), "for", endpoint_label(results, endpoint))
-    }, character(1))
-    sprintf(
-      "Among the %s of %s, events numbered %s", counted(nrow(patients), "patient"),
-      cohort_words(results, cohort), in_words(events)
-    )
-  }, character(1))
-  removed <- sum(rows_where(results$flow, endpoint = "all")$removed, na.rm = TRUE)
-  sentences(
-    paste0(paste(plain(described), collapse = ". "), see(report, "table_cohorts"), "."),
-    paste0(
-      "The patient flow accounts for ",
-      if (removed) paste(counted(removed, "record"), "not included") else "every record",
-      see(report, "figure_flow"), "."
+  keys <- marked_keys(results, "selected", "sound")
+  paragraphs(
+    headed("Patients", text_patients(report), show_exhibits(report, "figure_flow", "table_cohorts")),
+    headed("Performance", text_performance(report), show_exhibits(report, "table_performance")),
+    headed(
+      "Association with outcome", text_association(report, keys),
+      show_exhibits(report, "table_adjusted", "figure_risk_groups")
+    ),
+    headed(
+      "Calibration and net benefit", text_calibration(report, keys),
+      show_exhibits(report, "figure_appraisal")
+    ),
+    headed("What the model responds to", text_score(report), show_exhibits(report, "figure_score")),
+    headed(
+      "The model", text_equation(report), show_exhibits(report, "table_equation", "figure_nomogram")
     )
   )
 }
 
-text_features <- function(report) {
+text_patients <- function(report) {
   results <- report$results
-  kept <- rows_where(results$pruning, protocol = report$protocol, kept = TRUE)
-  after <- vapply(unique(kept$feature_set), function(set) {
-    counts <- table(kept$endpoint[kept$feature_set == set])
-    paste(paste(unique(range(counts)), collapse = " to "), feature_set_label(set))
-  }, character(1))
-  paste0(
-    "The models drew on ", feature_counts(results), " features",
-    if (length(after)) paste0("; pruning on all of discovery kept ", in_words(after)),
-    see(report, "figure_features"), "."
+  removed <- sum(rows_where(results$flow, endpoint = "all")$removed, na.rm = TRUE) -
+    sum(set_aside(results)$removed)
+  included <- sum(results$run$cohorts$n)
+  sentences(
+    if (removed > 0) {
+      phrase(
+        "Of %s, %s were included%s.", counted(included + removed, "patient"), print_count(included),
+        see(report, "figure_flow")
+      )
+    } else {
+      phrase("All %s were included%s.", counted(included, "patient"), see(report, "figure_flow"))
+    },
+    plain(vapply(results$run$cohorts$name, cohort_sentence, "", results)),
+    phrase("Their characteristics are given by cohort%s.", see(report, "table_cohorts"))
   )
+}
+
+cohort_sentence <- function(cohort, results) {
+  patients <- rows_where(results$cohort, cohort = cohort)
+  endpoints <- results$run$endpoints$name
+  events <- vapply(endpoints, function(endpoint) {
+    event <- stats::na.omit(patients[[paste0(endpoint, "_event")]])
+    competing <- sum(patients[[paste0(endpoint, "_competing")]], na.rm = TRUE)
+    paste0(
+      print_share(sum(event), length(event)), " for ", endpoint_label(results, endpoint),
+      if (competing > 0) paste0(" (and ", counted(competing, "competing death"), ")")
+    )
+  }, character(1))
+  follow <- lapply(endpoints, endpoint_follow_up, patients = patients)
+  longest <- follow[[which.max(vapply(follow, function(one) sum(one$time), numeric(1)))]]
+  median <- follow_up_quartiles(longest)[1]
+  sprintf(
+    "In %s (%s%s), the events numbered %s.", cohort_words(results, cohort),
+    counted(nrow(patients), "patient"),
+    if (is.na(median)) "" else paste("; median follow-up,", print_number(median, 1), "months"),
+    in_words(events)
+  )
+}
+
+# One paragraph for each endpoint, opened by its name. Those with nothing to say drop out.
+by_endpoint <- function(results, write) {
+  paragraphs(lapply(results$run$endpoints$name, function(endpoint) {
+    text <- write(endpoint)
+    if (length(text)) paste(bold(plain(paste0(endpoint_title(results, endpoint), "."))), text)
+  }))
 }
 
 text_performance <- function(report) {
   results <- report$results
-  keys <- marked_keys(results, "selected", report$protocol)
   paragraphs(
-    vapply(each_row(keys), selected_paragraph, "", report),
+    by_endpoint(results, function(endpoint) {
+      key <- judged_key(results, endpoint)
+      scored <- each_row(headline_of(results, key))
+      sentences(
+        plain(unlist(lapply(scored, evidence_sentence, results = results, counts = FALSE))),
+        if (key$model == "combined") score_alone_sentence(results, endpoint),
+        feature_sets_sentence(report, endpoint), hospitals_sentence(report, key),
+        choice_sentence(results, endpoint)
+      )
+    }),
     sentences(
-      paste0(
-        "Curves are drawn for the best models", see(report, "figure_curves"),
-        ", and the supplement has all five metrics and every configuration",
-        see(report, "table_selected", "table_configurations"), "."
+      phrase(
+        "The models are set side by side%s, and the supplement has every model and measure%s.",
+        see(report, "table_performance"), see(report, "table_selected", "table_configurations")
       ),
       control_sentence(report), optimism_sentence(report)
     )
   )
 }
 
-selected_paragraph <- function(key, report) {
-  results <- report$results
-  rivals <- rows_where(
-    results$selection,
-    protocol = key$protocol, endpoint = key$endpoint, eligible = TRUE
-  )
-  best <- rows_where(rivals, best = TRUE, selected = FALSE)
-  auc <- in_study_order(rows_where(rows_of_keys(results$performance, key), metric = "auc"), results)
-  corrected <- auc[which(!is.na(auc$estimate_corrected)), ]
-  where <- paste(print_estimate(auc), "in", cohort_words(results, auc$cohort))
-  sentences(
-    bold(plain(paste0(endpoint_title(results, key$endpoint), "."))),
-    plain(sentences(
-      sprintf(
-        "The model selected from %s was \u201c%s\u201d%s.", counted(nrow(rivals), "candidate"),
-        configuration_label(key), if (key$feature_set == "none") ", which uses no radiomics" else ""
-      ),
-      if (!is.null(best)) {
-        sprintf(
-          "The highest AUC, %s, was that of \u201c%s\u201d, but %s.", print_number(best$auc),
-          configuration_label(best), "the rule discounts the best of many and prefers simple models"
-        )
-      },
-      paste0("Its ", if (key$protocol == "paper") "optimistic ", "AUC was ", in_words(where), "."),
-      if (nrow(corrected)) {
-        sprintf("Corrected for selection, the discovery AUC was %s.", print_corrected(corrected))
-      }
-    )),
-    calibration_sentence(report, judging_cohorts(results, key)),
-    risk_group_sentence(report, judging_cohorts(results, key))
+# "0.61 (0.52 to 0.70) in the discovery cohort and ...".
+by_cohort <- function(results, values, cohorts) {
+  in_words(paste(or_not_estimable(values), "in", cohort_words(results, cohorts)))
+}
+
+score_alone_sentence <- function(results, endpoint) {
+  rows <- headline_of(results, fixed_keys(results, "radiomic", endpoint))
+  phrase(
+    "The %s of the radiomic score alone was %s.", metric_label(rows$metric[1]),
+    by_cohort(results, print_estimate(rows), rows$cohort)
   )
 }
 
-# `scored` holds one configuration's rows for the cohorts to speak of.
-appraisal_sentence <- function(report, rows, scored, opening, print, exhibit) {
-  rows <- rows_where(rows_of_keys(rows, scored), cohort = scored$cohort)
+feature_sets_sentence <- function(report, endpoint) {
+  results <- report$results
+  rows <- rows_where(added_value_rows(results), endpoint = endpoint)
+  rows <- judging_rows(rows_where(rows, feature_set = names(results$run$feature_sets)), results)
   if (!is.null(rows)) {
-    values <- paste(print(rows), "in", cohort_words(report$results, rows$cohort))
-    paste0(opening, " ", plain(in_words(values)), see(report, exhibit), ".")
+    rows <- rows[rows$cohort == rows$cohort[1], ]
+    gains <- look_up_label(print_gain(results, rows), stats::setNames(
+      c("nothing (no weight)", "an amount that was not estimable"), c(no_weight, no_value)
+    ))
+    phrase(
+      "Added singly, the feature sets changed the %s in %s by %s%s.", metric_label(rows$metric[1]),
+      cohort_words(results, rows$cohort[1]),
+      in_words(paste(gains, "for", feature_set_label(rows$feature_set, results))),
+      see(report, "table_added_value")
+    )
   }
 }
 
-calibration_sentence <- function(report, scored) {
-  slopes <- rows_where(report$results$calibration, metric = "slope")
-  print <- function(rows) ifelse(is.finite(rows$estimate), print_estimate(rows), "not estimable")
-  opening <- "The calibration slope, ideally 1, was"
-  appraisal_sentence(report, slopes, scored, opening, print, "figure_calibration")
+hospitals_sentence <- function(report, key) {
+  rows <- headline_rows(rows_of_keys(report$results$hospitals, key), report$results)
+  pooled <- rows_where(rows, hospital = NA)
+  single <- rows$estimate[!is.na(rows$hospital) & !is.na(rows$estimate)]
+  if (!is.null(pooled) && length(single)) {
+    phrase(
+      "Over the %s left out in turn, the %s of %s ranged from %s, and was %s when pooled%s.",
+      counted(length(single), "hospital"), metric_label(pooled$metric),
+      model_words(report$results, key), print_span(single, print_number),
+      or_not_estimable(print_estimate(pooled)), see(report, "table_hospitals")
+    )
+  }
 }
 
-risk_group_sentence <- function(report, scored) {
-  print <- function(rows) print_hazard_ratio(rows$hr, rows$lower, rows$upper)
-  opening <- "The hazard ratio of the high-risk against the low-risk group was"
-  groups <- report$results$risk_groups
-  appraisal_sentence(report, groups, scored, opening, print, "figure_risk_groups")
+choice_sentence <- function(results, endpoint) {
+  if (!was_chosen(results)) {
+    return(NULL)
+  }
+  rows <- headline_of(results, marked_keys(results, "selected", "sound", endpoint))
+  rivals <- rows_where(results$selection, protocol = "sound", endpoint = endpoint, eligible = TRUE)
+  corrected <- rows[which(!is.na(rows$estimate_corrected)), ]
+  sentences(
+    phrase(
+      "The final model, chosen from %s, was %s, whose %s was %s.",
+      counted(NROW(rivals), "candidate"), model_words(results, rows[1, ]),
+      metric_label(rows$metric[1]), by_cohort(results, print_estimate(rows), rows$cohort)
+    ),
+    if (nrow(corrected)) {
+      phrase("Corrected for that choice, the discovery value was %s.", print_corrected(corrected))
+    }
+  )
 }
 
 control_sentence <- function(report) {
   results <- report$results
   control <- rows_where(results$control, protocol = report$protocol)
   if (!is.null(control)) {
-    means <- tapply(control$auc, factor(control$endpoint, unique(control$endpoint)), mean)
-    values <- paste(print_number(means), "for", endpoint_label(results, names(means)))
-    paste0(
-      "With shuffled outcomes, where 0.5 is expected, the radiomic model's mean AUC was ",
-      plain(in_words(values)), see(report, "table_control"), "."
+    means <- tapply(control$auc, in_given_order(control$endpoint), mean)
+    phrase(
+      "With shuffled outcomes, where 0.5 is expected, the radiomic model's mean %s was %s%s.",
+      metrics_label(control$metric),
+      in_words(paste(print_number(means), "for", endpoint_label(results, names(means)))),
+      see(report, "table_control")
     )
   }
 }
@@ -135,118 +182,4 @@ optimism_sentence <- function(report) {
       see(report, "figure_optimism")
     )
   }
-}
-
-text_comparison <- function(report) {
-  results <- report$results
-  rows <- rows_where(radiomic_comparisons(results, report$protocol), metric = "auc")
-  if (is.null(rows)) {
-    return("There was no baseline to compare the radiomic models with.")
-  }
-  validation <- cohorts_in_role(results, "validation")
-  judged <- function(rows) rows_where(rows, cohort = validation) %||% rows
-  rows <- judged(rows)
-  where <- if (any(rows$cohort %in% validation)) "In validation" else "In discovery"
-  cited <- see(report, "table_comparison", "figure_comparison")
-  if (report$protocol == "paper") {
-    return(paste0(
-      where, ", the optimistic difference in AUC, radiomic model minus clinical MLP, was ",
-      listed_differences(results, rows), cited, "."
-    ))
-  }
-  words <- c(
-    better = "favoured radiomics in", worse = "favoured the baseline in",
-    `not shown` = "spanned zero in", `no interval` = "could not be estimated in"
-  )
-  tally <- table(factor(difference_verdict(rows), names(words)))
-  found <- paste(words, tally)
-  added <- judged(added_value_rows(results))
-  sentences(
-    paste0("Each feature set's leading model was compared with each baseline", cited, "."),
-    sprintf(
-      "%s, of %s of AUC, the interval of the difference %s.",
-      where, counted(nrow(rows), "comparison"), in_words(found[tally > 0])
-    ),
-    if (!is.null(added)) {
-      paste0(
-        "Adding radiomics to the clinical model changed its AUC by ",
-        listed_differences(results, added), see(report, "table_added_value"), "."
-      )
-    }
-  )
-}
-
-listed_differences <- function(results, rows) {
-  rows <- in_study_order(rows, results)
-  plain(in_words(paste0(
-    print_difference(rows), " for ", endpoint_label(results, rows$endpoint), " with ",
-    feature_set_label(rows$feature_set),
-    if (length(unique(rows$cohort)) > 1) paste0(" in ", rows$cohort)
-  )))
-}
-
-text_explanation <- function(report) {
-  keys <- marked_keys(report$results, "explained", report$protocol)
-  paragraphs(unlist(lapply(each_row(keys), explanation_paragraph, report)))
-}
-
-explanation_paragraph <- function(key, report) {
-  results <- report$results
-  top <- top_features(results, key$protocol, key$endpoint)
-  label <- bold(plain(paste0(endpoint_title(results, key$endpoint), ".")))
-  if (is.null(top)) {
-    return(paste(label, "The radiomic model used no feature, so there is nothing to explain."))
-  }
-  unstable <- top$feature_set == "ratio" & top$unstable_ratio %in% TRUE
-  named <- paste0(top$feature, ifelse(unstable, " (an unstable ratio)", ""))
-  folds <- results$run$design$outer_folds
-  sentences(
-    label,
-    paste0(
-      plain(sprintf(
-        "The model \u201c%s\u201d leaned most on %s", configuration_label(key),
-        in_words(utils::head(named, 3))
-      )),
-      see(report, paste0("figure_explanation_", key$endpoint)), "."
-    ),
-    if (any(!is.na(top$folds_in_top))) {
-      # With fewer than 20 features, being in a fold's top 20 says nothing of the order.
-      claim <- if (nrow(top) < 20) {
-        "Of the %s that it used, %d were also among the 20 leading in most of the %d outer folds%s."
-      } else {
-        "Of its top %s, %d ranked there in most of the %d outer folds%s."
-      }
-      sprintf(
-        claim, counted(nrow(top), "feature"), sum(top$folds_in_top > folds / 2), folds,
-        see(report, "table_importance")
-      )
-    },
-    if (any(unstable)) sprintf("Unstable ratios made up %d of the %d.", sum(unstable), nrow(top)),
-    cox_sentences(report, rows_where(results$cox, protocol = key$protocol, endpoint = key$endpoint))
-  )
-}
-
-cox_sentences <- function(report, cox) {
-  unlist(lapply(unique(cox$cohort), function(cohort) {
-    tested <- cox[cox$cohort == cohort & !is.na(cox$p), ]
-    where <- plain(cohort_words(report$results, cohort))
-    cited <- see(report, "table_cox")
-    if (nrow(tested) == 0) {
-      return(sprintf("In %s, no feature could be tested at its cutpoint%s.", where, cited))
-    }
-    found <- sprintf(
-      "In %s, %d of the %s that could be tested reached p < 0.1 at their cutpoints",
-      where, sum(tested$p < 0.1), counted(nrow(tested), "feature")
-    )
-    if (any(tested$in_sample)) {
-      return(paste0(
-        found, cited, ". That is no evidence of an association: the features were chosen on these ",
-        "same outcomes, and features of pure noise, chosen so, often reach it too."
-      ))
-    }
-    sprintf(
-      "%s, where chance alone would give about %s, and %d had an adjusted p < 0.05%s.", found,
-      print_number(0.1 * nrow(tested), 1), sum(tested$p_adjusted < 0.05, na.rm = TRUE), cited
-    )
-  }))
 }

@@ -1,18 +1,22 @@
 #' The figures of the manuscript
 #'
-#' Each function returns a ggplot or patchwork object to print or restyle, or `NULL` when the
+#' Each function returns a ggplot or patchwork object to print, or `NULL` when the
 #' results lack its data. The attribute `size_in` holds the width and height, in inches, that the
 #' figure is laid out for. A footnote marks synthetic data and the optimism of the `paper` protocol.
 #'
+#' `&` restyles every figure, whatever its number of panels.
+#'
 #' @param results A results folder, from [read_results()].
 #' @param protocol `"sound"` or `"paper"`. By default `"sound"`, if it ran.
-#' @param endpoint The name of an endpoint. By default the study's first.
+#' @param endpoint,cohort The names of those to draw. By default all, or for `figure_explanation()`
+#'   and `figure_kaplan_meier()` the first endpoint.
 #' @param page Which nine curves to draw. `NULL` is returned past the last page.
 #' @return A ggplot or patchwork object, or `NULL`.
 #' @examples
 #' results <- example_results()
-#' figure_calibration(results) + ggplot2::theme(legend.position = "top")
+#' figure_calibration(results, cohort = "validation") & ggplot2::theme(legend.position = "top")
 #' @importFrom ggplot2 .data
+#' @importFrom patchwork wrap_plots
 #' @name manuscript_figures
 NULL
 

@@ -16,6 +16,7 @@ A list of class \code{crlmrad_results}: one data frame for each CSV file, named 
 }
 \description{
 Needs no Python. A file that the study had no use for is absent, and its element is \code{NULL}.
+Folders of every earlier release open; one from a later release is refused.
 }
 \examples{
 read_results(system.file("extdata", "results", package = "crlmrad"))

@@ -1,4 +1,4 @@
-// The styles that `styled()` in R/text-markdown.R names.
+// The styles that `styled()` in R/markdown.R names.
 #let small(size, body) = { set text(size: size); set par(justify: false); body }
 #let byline(body) = align(center, body)
 #let table-title(body) = block(sticky: true, above: 1.8em, below: 0.7em, small(9.5pt, body))

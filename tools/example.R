@@ -40,7 +40,8 @@ results <- run_study(file.path(study, "study.yml"), tempfile(), report = FALSE, 
 unlink(kept, recursive = TRUE)
 dir.create(kept)
 files <- list.files(results$path, "[.]csv$|^features$", full.names = TRUE)
-stopifnot(file.copy(files, kept, recursive = TRUE))
+# The repeats are large, and no table or figure reads them.
+stopifnot(file.copy(files[basename(files) != "repeats.csv"], kept, recursive = TRUE))
 record <- readLines(file.path(results$path, "run.json"), warn = FALSE)
 record <- gsub(paste0(normalizePath(study), "/"), "", record, fixed = TRUE)
 writeLines(record, file.path(kept, "run.json"))

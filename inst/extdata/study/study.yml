@@ -1,13 +1,11 @@
 title: A small synthetic study, for the help pages
 synthetic: true
-budget: quick
-models: [logit]
-reduced: [true]
 id: patient
 endpoints:
   recurrence: {label: Recurrence, event: recurred, time: months, horizon: 24}
 clinical_predictors: [bilobar]
 size: size_cm
+labels: {bilobar: bilobar disease, size_cm: lesion size (cm)}
 subgroups: [bilobar]
 cohorts:
   discovery:

@@ -30,7 +30,7 @@ for (file in list.files("R", "[.]R$", full.names = TRUE)) sys.source(file, globa
 results <- read_results("results")
 invisible(draw_share(results, {share}, "figures/.drawn", figure_state(results)))
 """
-# As `figure_shares` in R/table-files.R.
+# As `figure_shares` in R/exhibit-files.R.
 _SHARES = (1, 2)
 
 
@@ -49,7 +49,7 @@ def render_report(results: Path, runner: Runner, document: str = "analysis.qmd")
     drawing = _read(compendium.root(), ["R/*.R"]) | _in_results(_drawn_from(results))
     shares = runner.map("Drawing figures", _draw, [(drawing, n) for n in _SHARES], code=("R",))
     writing = drawing | _read(compendium.root(), [document, *_WRITING])
-    writing |= _in_results(_read(results, ["sections/*.md", "models/*/*.json"]))
+    writing |= _in_results(_read(results, ["sections/*", "models/*/*.json"]))
     writing |= {name: content for drawn in shares for name, content in drawn.items()}
     arguments = [(writing, document, name) for name in FORMATS]
     code = ("R", "report/word_styles.py")
@@ -106,8 +106,7 @@ def _run(command: list[str], project: Path) -> None:
     if done.returncode:
         output = (done.stdout + done.stderr).decode(errors="replace").strip().splitlines()
         raise RenderError(
-            f"The report could not be made; `--no-report` gives the results without it. "
-            f"{command[0]} said:\n" + "\n".join(output[-25:])
+            f"The report could not be made. {command[0]} said:\n" + "\n".join(output[-25:])
         )
 
 

@@ -1,4 +1,4 @@
-"""The Word template of the report: Pandoc's own, with an article's page, tables and captions."""
+"""The report's Word template: Pandoc's, with numbered pages and lines, and a journal's tables."""
 
 import io
 import re
@@ -8,9 +8,30 @@ from zipfile import ZipFile
 
 _FONT = '<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>'
 _A4 = (
-    '<w:sectPr><w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1247" w:right="1134" '
-    'w:bottom="1247" w:left="1134" w:header="708" w:footer="708" w:gutter="0"/></w:sectPr>'
+    '<w:sectPr><w:footerReference w:type="default" r:id="pageNumber"/>'
+    '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1247" w:right="1134" '
+    'w:bottom="1247" w:left="1134" w:header="708" w:footer="708" w:gutter="0"/>'
+    '<w:lnNumType w:countBy="1" w:restart="continuous"/></w:sectPr>'
 )
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_FOOTER = (
+    f'<w:ftr xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"><w:p><w:pPr><w:jc w:val="center"/>'
+    '</w:pPr><w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>'
+)
+# In each part of the document, what to replace and by what.
+_EDITS = {
+    "word/document.xml": (r"<w:sectPr.*</w:sectPr>", _A4),
+    "word/_rels/document.xml.rels": (
+        "</Relationships>",
+        f'<Relationship Id="pageNumber" Type="{_SCHEMAS}/officeDocument/2006/relationships/footer"'
+        ' Target="footer1.xml"/></Relationships>',
+    ),
+    "[Content_Types].xml": (
+        "</Types>",
+        '<Override PartName="/word/footer1.xml" ContentType="application/vnd.openxmlformats-'
+        'officedocument.wordprocessingml.footer+xml"/></Types>',
+    ),
+}
 _TABLE = (
     '<w:style w:type="table" w:default="1" w:styleId="Table"><w:name w:val="Table"/>'
     '<w:tblPr><w:tblBorders><w:top w:val="single" w:sz="6"/><w:bottom w:val="single" w:sz="6"/>'
@@ -32,10 +53,11 @@ def _paragraph_style(
     )
 
 
-# Pandoc sets table cells in "Compact". The rest are the styles that R/text-markdown.R names.
+# Pandoc sets table cells in "Compact". The rest are the styles that R/markdown.R names.
 _STYLES = (
     _TABLE,
     _paragraph_style("Compact", 8, (1, 1)),
+    _paragraph_style("byline", 11, (2, 4)),
     _paragraph_style("table-title", 10, (14, 4), keep=True),
     _paragraph_style("panel-title", 9, (8, 3), keep=True, bold=True),
     _paragraph_style("table-note", 8, (4, 14)),
@@ -56,9 +78,10 @@ def write_word_styles(project: Path) -> None:
             content = source.read(name)
             if name == "word/styles.xml":
                 content = _restyled(content.decode()).encode()
-            if name == "word/document.xml":
-                content = re.sub(rb"<w:sectPr.*</w:sectPr>", _A4.encode(), content, flags=re.S)
+            if name in _EDITS:
+                content = re.sub(*_EDITS[name], content.decode(), flags=re.S).encode()
             target.writestr(name, content)
+        target.writestr("word/footer1.xml", _FOOTER)
 
 
 def _restyled(styles: str) -> str:

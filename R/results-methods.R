@@ -1,7 +1,7 @@
 #' Print, summarise and plot results
 #'
 #' `print()` says what was run and what the folder holds. `summary()` gives the selected model of
-#' each endpoint with its AUC in each cohort, and prints whether radiomics beat the baselines.
+#' each endpoint with its AUC and C-index by cohort, and prints whether radiomics beat the baselines.
 #' `plot()` returns one figure of the manuscript, to print or restyle.
 #'
 #' @param x,object Results, from [read_results()] or [run_study()].
@@ -9,10 +9,11 @@
 #' @param which A figure's name, as in [list_figures()]: `"curves"`, `"comparison"`,
 #'   `"explanation_<endpoint>"`, `"calibration"`, `"risk_groups"` and so on. By default the curves,
 #'   or for an external validation the calibration.
-#' @param ... Not used.
+#' @param ... For `plot()`, `endpoint` and `cohort`, to draw only those.
 #' @return From `summary()`, a data frame of unrounded numbers with a row for each endpoint and
 #'   cohort: `endpoint`, `model`, `cohort`, `n`, `events`, `auc`, its 95% limits `lower` and
-#'   `upper`, and in discovery `auc_corrected` for the model's having been chosen from many. From
+#'   `upper`, and in discovery `auc_corrected` for the model's having been chosen from many;
+#'   then `c_index`, `c_index_lower` and `c_index_upper`, for an endpoint with times. From
 #'   `plot()`, a ggplot or patchwork object. From `print()`, `x`, invisibly.
 #' @examples
 #' results <- example_results()
@@ -44,15 +45,19 @@ summary.crlmrad_results <- function(object, protocol = main_protocol(object), ..
   }
   rows <- rows_where(object$performance, protocol = protocol, metric = "auc", selected = TRUE)
   rows <- in_study_order(rows, object)
-  judged <- if (protocol == "sound" && !is.null(object$comparison)) unique(rows$endpoint)
+  concordance <- performance_of(object, rows, rows$cohort, "c_index")
+  judged <- if (protocol_traits(protocol)$gives_verdict && is.null(object$run$model)) {
+    unique(rows$endpoint)
+  }
   verdicts <- vapply(judged, function(endpoint) {
     paste0(endpoint_label(object, endpoint), ": ", endpoint_verdict(object, endpoint), ".")
   }, character(1))
   structure(
     data.frame(
-      endpoint = rows$endpoint, model = configuration_label(rows), rows[c("cohort", "n", "events")],
-      auc = rows$estimate, rows[c("lower", "upper")],
-      auc_corrected = as.double(rows$estimate_corrected %||% NA), row.names = NULL
+      endpoint = rows$endpoint, model = configuration_label(object, rows),
+      rows[c("cohort", "n", "events")], auc = rows$estimate, rows[c("lower", "upper")],
+      auc_corrected = as.double(rows$estimate_corrected %||% NA), c_index = concordance$estimate,
+      c_index_lower = concordance$lower, c_index_upper = concordance$upper, row.names = NULL
     ),
     notes = c(unname(verdicts), caveat_text(object, protocol)),
     class = c("crlmrad_summary", "data.frame")
@@ -61,7 +66,7 @@ summary.crlmrad_results <- function(object, protocol = main_protocol(object), ..
 
 #' @export
 print.crlmrad_summary <- function(x, digits = 3, ...) {
-  print(as.data.frame(x), digits = digits, row.names = FALSE)
+  print(Filter(function(column) !all(is.na(column)), as.data.frame(x)), digits = digits, row.names = FALSE)
   writeLines(strwrap(c("", attr(x, "notes")), exdent = 2))
   invisible(x)
 }
@@ -75,6 +80,11 @@ plot.crlmrad_results <- function(x, which = NULL, ...) {
   if (!is.character(which) || !isTRUE(which %in% names(figures))) {
     stop_input("`which` must be one of: ", toString(names(figures)), ".")
   }
-  figure <- do.call(figures[[which]]$make, c(list(x), figures[[which]]$arguments))
+  wanted <- figures[[which]]
+  if (length(unknown <- setdiff(...names(), names(formals(wanted$make))))) {
+    stop_input("The figure `", which, "` takes no ", quote_names(unknown), ".")
+  }
+  wanted$arguments[...names()] <- list(...)
+  figure <- make_exhibit(wanted, x)
   figure %||% stop_input("These results lack the data for the figure `", which, "`.")
 }

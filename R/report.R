@@ -15,6 +15,12 @@ open_report <- function(path) {
   list(results = results, tables = tables, exhibits = exhibits, protocol = main_protocol(results))
 }
 
+# One of the parts that R/protocols.R lists, under its heading; nothing if the protocol has none.
+write_part <- function(report, part, title) {
+  write <- protocol_traits(report$protocol)$parts[[part]]
+  if (!is.null(write)) headed(title, write(report), level = 1)
+}
+
 front_matter <- function(report, subtitle = NULL) {
   settings <- report$results$run$settings
   synthetic <- is_synthetic_study(report$results)
@@ -23,14 +29,41 @@ front_matter <- function(report, subtitle = NULL) {
   subtitle <- sentences(subtitle, if (synthetic) "Synthetic data: no real patient, no finding.")
   lines <- c(
     paste("title:", quoted(settings$title)),
-    if (length(subtitle)) paste("subtitle:", quoted(subtitle))
+    if (length(subtitle)) paste("subtitle:", quoted(subtitle)),
+    citation_settings(report$results)
   )
   paragraphs(
     paste(c("---", lines, "---"), collapse = "\n"),
     if (synthetic && knitr::pandoc_to("typst")) {
       "```{=typst}\n#metadata(true) <synthetic>\n```"
     },
-    if (length(settings$authors)) styled(toString(plain(settings$authors)), "byline")
+    byline(settings$authors)
+  )
+}
+
+# The names, each with the numbers of its affiliations, and those beneath.
+byline <- function(authors) {
+  if (!NROW(authors)) return(NULL)
+  places <- unique(unlist(authors$affiliations))
+  marks <- vapply(seq_len(nrow(authors)), function(i) {
+    own <- match(unlist(authors$affiliations[i]), places)
+    if (length(own)) paste0("^", paste(own, collapse = ","), "^") else ""
+  }, character(1))
+  styled(paragraphs(
+    toString(paste0(plain(authors$name), marks)),
+    if (length(places)) paste0("^", seq_along(places), "^\u00a0", plain(places))
+  ), "byline")
+}
+
+# The authors' references join ours, and their style replaces ours.
+citation_settings <- function(results) {
+  brought <- function(name) {
+    copy <- file.path("report", paste0(".authors-", name))
+    if (file.copy(file.path(results$path, "sections", name), copy, overwrite = TRUE)) copy
+  }
+  c(
+    sprintf("bibliography: [%s]", toString(c("report/references.bib", brought("references.bib")))),
+    paste("csl:", brought("style.csl") %||% "report/numbered.csl")
   )
 }
 
@@ -43,7 +76,7 @@ see <- function(report, ...) {
   rows <- exhibits_of(report, c(...))
   rows <- rows[rows$present, ]
   links <- sprintf("[%s\u00a0%s](#%s)", rows$kind, rows$number, rows$id)
-  if (length(links)) paste0(" (", toString(links), ")") else ""
+  I(if (length(links)) paste0(" (", toString(links), ")") else "")
 }
 
 show_exhibits <- function(report, ...) {
@@ -53,7 +86,7 @@ show_exhibits <- function(report, ...) {
 show_exhibit <- function(row, report) {
   label <- sprintf("[**%s\u00a0%s.**]{#%s}", row$kind, row$number, row$id)
   if (!row$present) {
-    return(styled(paste(label, why_absent(row, report)), "absent"))
+    return(styled(paste(label, why_absent(row)), "absent"))
   }
   table <- if (row$kind == "Table") report$tables[[row$name]]
   caveat <- table[["Caveat"]][1] %||% row$caveat
@@ -69,7 +102,8 @@ show_exhibit <- function(row, report) {
   styled(paragraphs(image, styled(caption, "figure-legend")), "illustration")
 }
 
-why_absent <- function(row, report) {
+# The paper's tables and figures keep its numbers, so one that is missing must be accounted for.
+why_absent <- function(row) {
   paste("Absent:", switch(row$name,
     regions = "it shows the regions on the CT, and this study read no images.",
     comparison = "there is no baseline to compare the radiomic models with.",
@@ -87,4 +121,18 @@ show_sections <- function(report, level, openings = list()) {
       show_exhibits(report, rows$key[rows$section == section])
     )
   })))
+}
+
+text_supplement <- function(report) {
+  show_sections(report, level = 2, openings = list(
+    "The paper protocol" = if (length(protocols_run(report$results)) > 1) {
+      paragraphs(plain(paper_outcome_sentences(report$results)), paper_paragraphs(report))
+    },
+    Checklists = sentences(
+      "Items go by their published numbers, with topics in our own words: consult the checklists
+      themselves for their wording. \u201cMet\u201d means that this run produced what the item asks
+      for, not that the study is free of bias. No METRICS score is given, as it needs the authors'
+      items too."
+    )
+  ))
 }

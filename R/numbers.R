@@ -8,7 +8,8 @@ print_number <- function(x, digits = 2) {
 }
 
 print_significant <- function(x, digits = 4) {
-  text <- trimws(formatC(as.numeric(x), digits = digits, format = "g"))
+  x <- as.numeric(x)
+  text <- trimws(formatC(x, digits = digits, format = "g"))
   ifelse(is.finite(x), sub("^-", "\u2212", text), no_value)
 }
 
@@ -30,6 +31,16 @@ print_p <- function(p) {
   ifelse(is.na(p), no_value, ifelse(p < 0.001, "<0.001", print_number(p, 3)))
 }
 
+p_words <- function(p) {
+  ifelse(is.na(p), "p not estimable", sub("^p = <", "p < ", paste("p =", print_p(p))))
+}
+
+print_percent <- function(share, digits = 0) {
+  ifelse(is.finite(share), paste0(print_number(100 * share, digits), "%"), no_value)
+}
+
+print_span <- function(values, print) paste(unique(print(range(values))), collapse = " to ")
+
 print_interval <- function(estimate, lower, upper, digits = 2, label = "") {
   limits <- paste0(
     " (", label, print_number(lower, digits), " to ", print_number(upper, digits), ")"
@@ -41,6 +52,9 @@ print_interval <- function(estimate, lower, upper, digits = 2, label = "") {
 print_estimate <- function(rows, label = "") {
   print_interval(rows$estimate, rows$lower, rows$upper, label = label)
 }
+
+# For a sentence, where a dash would not read.
+or_not_estimable <- function(text) replace(text, text == no_value, "not estimable")
 
 print_corrected <- function(rows) {
   print_interval(rows$estimate_corrected, rows$corrected_lower, rows$corrected_upper)
@@ -55,6 +69,8 @@ print_hazard_ratio <- function(hr, lower, upper, label = "") {
   ifelse(is.finite(hr), print_interval(hr, lower, upper, label = label), "not estimable")
 }
 
+count_or_none <- function(n) if (n == 0) "none" else print_count(n)
+
 counted <- function(n, noun) paste0(print_count(n), " ", noun, ifelse(n == 1, "", "s"))
 
 in_words <- function(items, last = "and") {
@@ -65,6 +81,6 @@ in_words <- function(items, last = "and") {
 # Joins sentences; a NULL one drops out, so that `if (ran) "..."` can stand among them.
 # A long string may be wrapped in the source.
 sentences <- function(...) {
-  parts <- c(...)
+  parts <- unlist(list(...))
   if (length(parts)) gsub("\n +", " ", paste(parts, collapse = " "))
 }

@@ -3,7 +3,7 @@
 # One row for each exhibit of a kind that is in `made`, or has a fixed number and must be
 # accounted for even when it is absent.
 number_exhibits <- function(results, kind, made, checklists = NULL) {
-  entries <- Filter(function(one) one$kind == kind, catalogue(results, checklists))
+  entries <- printed_exhibits(results, kind, checklists)
   rows <- stack_rows(entries, function(one) {
     caveat <- caveat_text(results, one$arguments$protocol)
     data.frame(
@@ -12,9 +12,11 @@ number_exhibits <- function(results, kind, made, checklists = NULL) {
     )
   })
   rows <- rows[rows$present | !is.na(rows$number), ]
-  counted_on <- is.na(rows$number)
+  main <- is.na(rows$number) & is.na(rows$section)
+  rows$number[main] <- seq_len(sum(main))
   prefix <- if (is.null(results$run$model)) "S" else ""
-  rows$number[counted_on] <- paste0(prefix, seq_len(sum(counted_on)))
+  sectioned <- !is.na(rows$section)
+  rows$number[sectioned] <- paste0(prefix, seq_len(sum(sectioned)))
   # Part of a name may be the user's endpoint; the number keeps the file names apart.
   slug <- gsub("[^a-z0-9]+", "-", tolower(rows$name), perl = TRUE)
   rows$id <- paste(tolower(rows$kind), rows$number, substr(slug, 1, 60), sep = "-")
@@ -29,7 +31,7 @@ clear_exhibits <- function(folder, pattern) {
 
 save_tables <- function(tables, numbers, folder) {
   clear_exhibits(folder, "^table-S?[0-9]+-.*[.]csv$")
-  for (name in names(tables)) {
+  for (name in intersect(names(tables), numbers$name)) {
     frame <- tables[[name]]
     frame[] <- lapply(frame, function(cells) guard_cells(as.character(cells)))
     names(frame) <- guard_cells(names(frame))
@@ -57,7 +59,7 @@ draw_share <- function(results, share, folder, state) {
   # Laying a figure out measures text, which would otherwise open Rplots.pdf.
   ragg::agg_capture(width = 7, height = 7, units = "in", res = 100)
   on.exit(grDevices::dev.off())
-  wanted <- Filter(function(one) one$kind == "Figure", catalogue(results))
+  wanted <- printed_exhibits(results, "Figure")
   figures <- stack_rows(which(seq_along(wanted) %% figure_shares == share - 1), function(i) {
     figure <- make_exhibit(wanted[[i]], results)
     if (!is.null(figure)) {
@@ -113,7 +115,7 @@ figure_state <- function(results, code = list.files("R", full.names = TRUE)) {
   read <- c(
     file.path(results$path, paste0(result_stems, ".csv")),
     file.path(results$path, "features", sprintf("%s.csv", names(results$features))),
-    file.path(results$path, results$run$overlays$file), code
+    file.path(results$path, c(results$run$overlays$file, results$run$maps$file)), code
   )
   run <- results$run[setdiff(names(results$run), c("seconds", "tasks"))]
   summary <- withr::local_tempfile()

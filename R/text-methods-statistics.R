@@ -1,0 +1,112 @@
+text_methods_statistics <- function(report) {
+  results <- report$results
+  paragraphs(
+    if (!is_version1(results)) validation_paragraph(results),
+    measures_paragraph(results),
+    sentences(explanation_sentences(results), software_sentences(report))
+  )
+}
+
+validation_paragraph <- function(results) {
+  design <- results$run$design
+  sentences(
+    if (is.null(results$hospitals)) {
+      phrase(
+        "Performance in the discovery cohort was estimated by stratified %s-fold cross-validation%s,
+        with the same folds for all models.", design$outer_folds,
+        if (isTRUE(design$repeats > 1)) paste(", repeated", design$repeats, "times") else ""
+      )
+    } else {
+      "Performance in the discovery cohort was estimated by leaving out each hospital in turn. The
+      hospitals' results were also pooled by random effects."
+    },
+    "Every step that learns from data, including imputation and scaling, was repeated inside each
+    training fold, and only patients of the same fold were compared.",
+    "Confidence intervals (CI) are at 95%. Those of discrimination came from the infinitesimal
+    jackknife, and in discovery were widened for the overlap between training sets.",
+    if (has_test_cohort(results)) {
+      "The models were then refitted on the whole discovery cohort and frozen. No outcome of a test
+      cohort had a part in any fit or choice."
+    }
+  )
+}
+
+measures_paragraph <- function(results) {
+  endpoints <- results$run$endpoints
+  timed <- endpoints$metric == "c_index"
+  ran <- function(stem) !is.null(results[[stem]])
+  sentences(
+    if (any(timed)) {
+      phrase(
+        "Discrimination was measured by the C-index [@harrell1982]%s, by Uno's C [@uno2011], and by
+        the area under the time-dependent receiver operating characteristic curve (AUC) at the
+        horizon.",
+        I(if (any(endpoints$competing)) ", adapted where deaths compete [@wolbers2009]" else "")
+      )
+    },
+    if (!all(timed)) {
+      phrase(
+        "%s measured by the area under the receiver operating characteristic curve (AUC).",
+        if (any(timed)) "For a binary outcome, it was" else "Discrimination was"
+      )
+    },
+    if (ran("comparison")) {
+      "A model was said to beat another if the CI of their paired difference lay above zero and its
+      own CI lay above 0.5."
+    },
+    if (ran("calibration")) {
+      "We assessed calibration by its curve and slope, overall accuracy by the Brier score, and
+      clinical usefulness by net benefit [@vickers2006]."
+    },
+    if (ran("calibration") && any(timed)) {
+      "Measures at the horizon were weighted for censoring [@mclernon2023], which was allowed to
+      depend on the predicted risk and the hospital."
+    },
+    if (ran("risk_groups")) {
+      "Patients were divided into low- and high-risk groups at the median risk in discovery."
+    },
+    if (ran("adjusted")) {
+      "The association of the score with the outcome was estimated per standard deviation (SD), in
+      an unpenalised model with any other predictors; in discovery it used out-of-fold scores."
+    }
+  )
+}
+
+explanation_sentences <- function(results, protocol = "sound") {
+  cox <- rows_where(results$cox, protocol = protocol)
+  sentences(
+    if (!is.null(rows_where(results$importance, protocol = protocol))) {
+      "Features were ranked by their mean absolute Shapley (SHAP) value in discovery
+      [@lundberg2017]."
+    },
+    if (!is.null(cox)) {
+      phrase(
+        "As an exploratory analysis, up to %s leading features were each cut at the maximally
+        selected rank statistic in discovery [@lausen1992], and high was compared with low by Cox
+        regression %s.", results$run$design$top_features,
+        I(if (all(cox$in_sample)) {
+          "in those same patients"
+        } else {
+          sentences(
+            "in the test patients, with control of the false discovery rate [@benjamini1995] and a
+            test of proportional hazards [@grambsch1994]"
+          )
+        })
+      )
+    }
+  )
+}
+
+software_sentences <- function(report) {
+  run <- report$results$run
+  sentences(
+    phrase(
+      "The analysis ran in crlmrad %s with seed %s%s.", run$versions$crlmrad %||% "",
+      run$settings$seed, see(report, "table_versions")
+    ),
+    phrase(
+      "The supplement maps this report to TRIPOD+AI [@collins2024], CLEAR [@kocak2023] and METRICS
+      [@kocak2024]%s.", see(report, paste0("table_checklist_", c("tripod_ai", "clear", "metrics")))
+    )
+  )
+}

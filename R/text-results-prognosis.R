@@ -1,0 +1,138 @@
+# The Results on hazard ratios, risk groups, calibration and net benefit. `keys` are the final
+# models.
+
+text_association <- function(report, keys) {
+  results <- report$results
+  text <- by_endpoint(results, function(endpoint) {
+    sentences(
+      plain(adjusted_sentence(results, endpoint)), complete_case_sentence(report, endpoint),
+      risk_group_sentence(report, rows_where(keys, endpoint = endpoint))
+    )
+  })
+  shown <- see(report, "table_adjusted", "figure_risk_groups")
+  if (length(text)) paragraphs(text, phrase("All estimates are shown by cohort%s.", shown))
+}
+
+score_ratios <- function(results, endpoint, analysis, cohorts = results$run$cohorts$name) {
+  in_study_order(rows_where(
+    results$adjusted,
+    endpoint = endpoint, analysis = analysis, source = "score", cohort = cohorts
+  ), results)
+}
+
+# In plain text.
+adjusted_sentence <- function(results, endpoint, cohorts = results$run$cohorts$name, brief = FALSE) {
+  rows <- score_ratios(results, endpoint, "imputed", cohorts)
+  if (!is.null(rows)) {
+    adjusted <- any(rows_where(results$adjusted, endpoint = endpoint)$source != "score")
+    ratios <- ratio_words(rows$ratio, rows$lower, rows$upper, if (!brief) rows$p)
+    sprintf(
+      "The %s%s per standard deviation of the score was %s.", if (adjusted) "adjusted " else "",
+      ratio_names[[rows$measure[1]]],
+      if (brief && nrow(rows) == 1) ratios else by_cohort(results, ratios, rows$cohort)
+    )
+  }
+}
+
+ratio_words <- function(ratio, lower, upper, p = NULL) {
+  text <- print_hazard_ratio(ratio, lower, upper)
+  if (is.null(p)) return(text)
+  tested <- endsWith(text, ")") & !is.na(p)
+  ifelse(tested, paste0(sub("[)]$", "; ", text), p_words(p), ")"), text)
+}
+
+complete_case_sentence <- function(report, endpoint) {
+  rows <- score_ratios(report$results, endpoint, "complete_case")
+  if (!is.null(rows)) {
+    phrase(
+      "In patients with no missing predictor, the ratio was %s%s.",
+      by_cohort(report$results, ratio_words(rows$ratio, rows$lower, rows$upper), rows$cohort),
+      see(report, "table_adjusted_complete_case")
+    )
+  }
+}
+
+risk_group_sentence <- function(report, key) {
+  results <- report$results
+  rows <- in_study_order(rows_of_keys(results$risk_groups, key), results)
+  if (!is.null(rows)) {
+    competing <- isTRUE(of_endpoint(results, key$endpoint, "competing"))
+    phrase(
+      "Between the high- and low-risk groups of %s, the %s was %s.", model_words(results, key),
+      ratio_names[[if (competing) "subdistribution" else "hazard"]],
+      by_cohort(results, ratio_words(rows$hr, rows$lower, rows$upper, rows$p), rows$cohort)
+    )
+  }
+}
+
+text_calibration <- function(report, keys) {
+  results <- report$results
+  text <- by_endpoint(results, function(endpoint) {
+    key <- rows_where(keys, endpoint = endpoint)
+    sentences(calibration_sentences(results, key), net_benefit_sentences(results, key))
+  })
+  shown <- see(report, "figure_appraisal")
+  if (length(text)) {
+    paragraphs(text, if (nzchar(shown)) phrase("The curves are drawn for each cohort%s.", shown))
+  }
+}
+
+calibration_sentences <- function(results, key) {
+  rows <- judging_rows(rows_of_keys(results$calibration, key), results)
+  unlist(lapply(unique(rows$cohort), function(cohort) {
+    of <- function(metric) rows_where(rows, cohort = cohort, metric = metric)
+    means <- c(of("expected")$estimate, of("observed")$estimate)
+    sentences(
+      phrase(
+        "In %s, the calibration slope of %s was %s, where 1 is ideal.", cohort_words(results, cohort),
+        model_words(results, key), or_not_estimable(print_estimate(of("slope")))
+      ),
+      if (sum(is.finite(means)) == 2) {
+        phrase(
+          "The mean predicted risk%s was %s, and the observed risk was %s.",
+          horizon_words(results, key$endpoint), print_percent(means[1]), print_percent(means[2])
+        )
+      }
+    )
+  }))
+}
+
+net_benefit_sentences <- function(results, key) {
+  curves <- judging_rows(rows_of_keys(results$decision_curve, key), results)
+  base <- rows_of_keys(results$decision_curve, fixed_keys(results, "base", key$endpoint))
+  unlist(lapply(unique(curves$cohort), function(cohort) {
+    own <- curves[curves$cohort == cohort & !is.na(curves$net_benefit), ]
+    if (nrow(own) == 0) return(NULL)
+    own <- own[order(own$threshold), ]
+    where <- if (varies(curves$cohort)) paste(" in", cohort_words(results, cohort)) else ""
+    simple <- pmax(own$treat_all, 0)
+    useful <- threshold_range(own, simple)
+    if (is.null(useful)) {
+      return(phrase(
+        "Net benefit%s had no sustained advantage over treating all or no patients.", where
+      ))
+    }
+    rival <- if (key$model != "base") rows_where(base, cohort = cohort)
+    rival <- rival$net_benefit[match(own$threshold, rival$threshold)]
+    better <- if (length(rival)) threshold_range(own, pmax(simple, rival))
+    sentences(
+      phrase(
+        "Net benefit%s exceeded that of treating all or no patients at thresholds from %s.", where,
+        useful
+      ),
+      if (length(better)) phrase("From %s it also exceeded that of the base model.", better),
+      if (length(rival) && !length(better)) "It had no sustained advantage over the base model."
+    )
+  }))
+}
+
+# The widest unbroken range in which a curve lies above `rival`, by at least one true positive in
+# 200 patients. Less than that, or for only a few thresholds in a row, is noise.
+threshold_range <- function(curve, rival) {
+  runs <- rle((curve$net_benefit > rival + 0.005) %in% TRUE)
+  lengths <- runs$lengths * runs$values
+  if (max(lengths) >= 10) {
+    last <- sum(runs$lengths[seq_len(which.max(lengths))])
+    print_span(curve$threshold[c(last - max(lengths) + 1, last)], print_percent)
+  }
+}

@@ -1,0 +1,54 @@
+# The first page of the report on a frozen model in new patients.
+
+text_validation <- function(report) {
+  results <- report$results
+  model <- results$run$model
+  key <- marked_keys(results, "selected", report$protocol)
+  scored <- rows_where(results$performance, metric = "c_index") %||%
+    rows_where(results$performance, metric = "auc")
+  paragraphs(
+    sentences(
+      bold(phrase("The frozen model %s.", chance_verdict(scored))),
+      phrase(
+        "For %s, in %s with %s, its %s was %s%s.", endpoint_label(results, model$endpoint),
+        counted(scored$n, "patient"), counted(scored$events, "event"), metric_label(scored$metric),
+        or_not_estimable(print_estimate(scored, "95% CI ")), see(report, "table_selected")
+      ),
+      calibration_sentences(results, key), risk_group_sentence(report, key)
+    ),
+    sentences(
+      bold("How sure can one be?"), precision_sentence(scored),
+      if (isTRUE(results$run$unusual > 0)) {
+        phrase(
+          "A warning in predictions.csv marks %s as unlike the training data or as having many gaps;
+          all were scored.", counted(results$run$unusual, "patient")
+        )
+      },
+      "This report compares the model with no baseline. It is for research use only."
+    ),
+    frozen_model_paragraph(results),
+    if (!isTRUE(results$run$endpoints$has_times)) {
+      "No times to event were given, so the C-index and the risk groups' curves were left out."
+    },
+    text_warnings(report)
+  )
+}
+
+frozen_model_paragraph <- function(results) {
+  model <- results$run$model
+  sentences(
+    phrase(
+      "**The model.** %s. It was fitted on %s with %s, where its %s was estimated at %s.",
+      configuration_label(results, model), counted(model$discovery_n, "patient"),
+      counted(model$discovery_events, "event"), metric_label(model$discovery_metric %||% "auc"),
+      print_number(model[["discovery_auc"]])
+    ),
+    if (is.numeric(model$discovery_auc_corrected)) {
+      phrase("Corrected for selection, it was %s.", print_number(model$discovery_auc_corrected))
+    },
+    protocol_traits(model$protocol)$caveat,
+    phrase("Its threshold, %s, was frozen with it.", print_number(model$threshold, 3)),
+    "Nothing was refitted to these outcomes. Intervals are at 95%.",
+    if (isTRUE(results$run$endpoints$competing)) "Deaths before the event were competing events."
+  )
+}
