@@ -1,4 +1,4 @@
-"""Cut the demo study down to a few patients, one endpoint, one feature set and the default models."""
+"""Cut the demo study down to a few patients, one endpoint and the default models."""
 
 import sys
 from pathlib import Path

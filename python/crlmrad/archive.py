@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from crlmrad.compendium import root
 from crlmrad.errors import InputError
 from crlmrad.tables.reading import read_table
+from crlmrad.tasks.locking import alone
 from crlmrad.tasks.progress import progress_bar
 
 COLLECTION = "colorectal_liver_metastases"
@@ -55,14 +55,11 @@ def fetch_tcia(
     if find_spec("idc_index") is None:
         raise InputError("Fetching needs idc-index. Install it with `pip install idc-index`.")
     _claim(folder)
-    try:
-        with FileLock(folder / ".lock", timeout=0):
-            study = _write_study(folder)
-            if clinical:
-                _keep_spreadsheet(clinical, folder)
-            failures = _fetch_spreadsheet(folder) + _fetch_images(select_series(patients), folder)
-    except Timeout as error:
-        raise InputError(f"Another download into {folder} is running. Wait for it.") from error
+    with alone(folder / ".lock", f"Another download into {folder} is running. Wait for it."):
+        study = _write_study(folder)
+        if clinical:
+            _keep_spreadsheet(clinical, folder)
+        failures = _fetch_spreadsheet(folder) + _fetch_images(select_series(patients), folder)
     if failures:
         raise InputError("\n".join(failures))
     return study

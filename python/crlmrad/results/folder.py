@@ -1,6 +1,5 @@
 """The results folder: locked while in use, and changed only when new results are complete."""
 
-import errno
 import json
 import logging
 import shutil
@@ -10,18 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
-
 from crlmrad.errors import InputError
 from crlmrad.results.earlier import first_free, worth_keeping
 from crlmrad.tasks.cache import Cache, write_atomically
 from crlmrad.tasks.digests import file_digest
+from crlmrad.tasks.locking import alone
 from crlmrad.tasks.runner import Runner
 
 log = logging.getLogger(__name__)
 _PRIVATE = ".crlmrad"
-# What a cluster's file system may answer when asked for a lock.
-_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 _LITTER = {".DS_Store", ".gitkeep", ".gitignore", "Thumbs.db"}
 
 
@@ -131,13 +127,8 @@ def open_results(
     folder = ResultsFolder(Path(out).expanduser().resolve(), command, origin)
     private = folder.path / _PRIVATE
     _claim(folder.path)
-    try:
-        lock = _locked(private)
-    except Timeout:
-        raise InputError(
-            f"Another crlmrad command is using {out}. Wait for it, or choose another folder."
-        ) from None
-    try:
+    busy = f"Another crlmrad command is using {out}. Wait for it, or choose another folder."
+    with alone(private / "lock", busy):
         if pending := _manifest(folder.path, "pending"):
             # A folder that someone sent must not be able to move files out of itself.
             named = [*pending.get("files", {}), *pending.get("kept", {}).values()]
@@ -160,20 +151,6 @@ def open_results(
         finally:
             if not (private / "pending.json").exists():
                 shutil.rmtree(folder.staging, ignore_errors=True)
-    finally:
-        lock.release()
-
-
-def _locked(folder: Path) -> BaseFileLock:
-    lock: BaseFileLock = FileLock(folder / "lock", fallback_to_soft=False)
-    try:
-        lock.acquire(timeout=0)
-    except OSError as error:
-        if error.errno not in _NO_LOCKS:
-            raise
-        lock = SoftFileLock(folder / "soft-lock")
-        lock.acquire(timeout=0)
-    return lock
 
 
 def _inside(folder: Path, name: str) -> bool:
