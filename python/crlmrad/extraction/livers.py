@@ -11,7 +11,7 @@ from crlmrad.extraction.patients import refusal
 from crlmrad.extraction.region_files import patient_folder
 from crlmrad.imaging.cases import Case
 from crlmrad.imaging.geometry import Grid
-from crlmrad.imaging.liver.weights import read_weights
+from crlmrad.imaging.liver.weights import find_weights
 from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.outline import Outline, OutlinedCase
 from crlmrad.imaging.read import read_structures
@@ -27,7 +27,7 @@ def check_drawing(drawing: LiverDrawing, cohorts: Mapping[str, Sequence[Case]]) 
     """Raise `InputError` if the network or the corrections are needed, and cannot be found."""
     lacking = any(not case.has_liver for cases in cohorts.values() for case in cases)
     if drawing.segment_liver == "all" or (drawing.segment_liver and lacking):
-        read_weights(drawing.liver_weights)
+        find_weights(drawing.liver_weights)
     if drawing.corrected_livers and not drawing.segment_liver:
         raise InputError(
             "Corrected livers replace automatic ones. Add `segment_liver: missing` or `all` to the "
