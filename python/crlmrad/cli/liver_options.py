@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
 
 def add_liver_options(command: ArgumentParser) -> None:
-    command.add_argument(
-        "--segment-liver",
-        nargs="?",
-        const="missing",
-        choices=["missing", "all"],
-        help="draw the liver automatically: where it is missing (the default), or for all",
-    )
+    for flag, whose, meaning in (
+        ("--segment-liver", "missing", "draw the liver automatically where none is outlined"),
+        ("--segment-all-livers", "all", "draw every liver automatically, outlined or not"),
+    ):
+        command.add_argument(
+            flag, dest="segment_liver", action="store_const", const=whose, help=meaning
+        )
     command.add_argument(
         "--liver-weights", type=as_path, metavar="DIR", help="the folder of the liver's network"
     )

@@ -52,7 +52,10 @@ def check_study_cases(study: Study, cases: Mapping[str, Sequence[Case]]) -> list
     own = {name for cohort in cases for name in study.cohorts[cohort].structures.others}
     if own and not study.feature_sets:
         sets = ", ".join([*chosen_sets(None), *sorted(own)])
-        log.warn(f"Named, but not measured: {listed(sorted(own))}.", f"`feature_sets: [{sets}]`.")
+        log.warn(
+            f"These structures are named, but not measured: {listed(sorted(own))}.",
+            f"To measure them, write `feature_sets: [{sets}]`.",
+        )
     if study.segment_liver:
         return log.problems
     has_liver = {
@@ -83,8 +86,8 @@ def check_livers(has_liver: Mapping[str, pd.Series], choice: Choice) -> list[Pro
     remedy = f"{supply}, or do without it with {choice.without(needing)}."
     if lmax_alone(has_liver, choice.named):
         ProblemLog(problems=problems).warn(
-            "L-MAX is measured alone, since no patient has the outline that RATIO needs.",
-            f"That is the liver. {remedy}",
+            "L-MAX is measured alone, without RATIO.",
+            f"RATIO needs a liver, and no patient has one outlined. {remedy}",
         )
         return problems
     for cohort, has in has_liver.items():
@@ -129,18 +132,17 @@ def check_drawn_alike(counts: pd.DataFrame) -> list[Problem]:
     if drawn_alike(counts):
         return []
     said = [
-        f"{cohort or 'here'}, {row['hand']} by hand and {row['automatic'] + row['corrected']} "
-        "automatically"
+        f"{row['hand']} by hand and {row['automatic'] + row['corrected']} automatically"
+        + f" in {cohort}" * bool(cohort)
         for cohort, row in counts.iterrows()
     ]
-    return [
-        Problem(
-            severity="warning",
-            problem=f"The livers were not all drawn in the same way: {'; '.join(said)}. Features "
-            "of the liver may differ for that reason alone.",
-            remedy="Have them all drawn alike, with `segment_liver: all` or --segment-liver all.",
-        )
-    ]
+    log = ProblemLog()
+    log.caveat(
+        f"The livers were not all drawn in the same way: {'; '.join(said)}. Features of the liver "
+        "may differ for that reason alone.",
+        "Have them all drawn alike, with `segment_liver: all` or --segment-all-livers.",
+    )
+    return log.problems
 
 
 def drawn_alike(counts: pd.DataFrame) -> bool:

@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from crlmrad.errors import InputError
 from crlmrad.extraction.case_tasks import map_cases
 from crlmrad.extraction.patients import refusal
-from crlmrad.extraction.region_files import patient_folder
+from crlmrad.extraction.region_files import SAVED_LIVER, patient_folder
 from crlmrad.imaging.cases import Case
 from crlmrad.imaging.geometry import Grid
 from crlmrad.imaging.liver.weights import find_weights
@@ -20,7 +20,7 @@ from crlmrad.messages import listed
 from crlmrad.study.measurement import LiverDrawing
 from crlmrad.tasks.runner import Runner
 
-_SAVED = "liver.nii.gz"
+_NETWORK_GB = 3
 
 
 def check_drawing(drawing: LiverDrawing, cohorts: Mapping[str, Sequence[Case]]) -> None:
@@ -47,10 +47,12 @@ def with_livers(
     check_drawing(drawing, cohorts)
     if not drawing.segment_liver:
         return {name: list(cases) for name, cases in cohorts.items()}
-    settings = drawing.segment_liver == "all", str(drawing.liver_weights or "")
+    redraw, weights = drawing.segment_liver == "all", (drawing.liver_weights,)
     outlined = {}
     for name, cases in cohorts.items():
-        outlines = map_cases(runner, "Drawing livers", _draw, cases, *settings)
+        outlines = map_cases(
+            runner, "Drawing livers", _draw, cases, redraw, unkeyed=weights, memory_gb=_NETWORK_GB
+        )
         outlined[name] = [
             case if outline is None else _outlined(case, outline, name, drawing.corrected_livers)
             for case, outline in zip(cases, outlines, strict=True)
@@ -60,7 +62,7 @@ def with_livers(
     return outlined
 
 
-def _draw(case: Case, redraw: bool, weights: str) -> Outline | None:
+def _draw(case: Case, redraw: bool, weights: Path | None) -> Outline | None:
     """None where the patient has a liver already, or cannot be read: extraction reports that."""
     from crlmrad.imaging.segmented import load_segmented
 
@@ -96,7 +98,7 @@ def _corrected(patient: str, drawn: Outline, cohort: str, corrections: Path) -> 
     inside = corrections / cohort if (corrections / cohort).is_dir() else corrections
     folder = inside / patient_folder(patient)
     files = [file for file in sorted(folder.glob("liver*")) if is_volume_file(file)]
-    files = [file for file in files if file.name != _SAVED] or files
+    files = [file for file in files if file.name != SAVED_LIVER] or files
     if not files:
         return None
     if len(files) > 1:

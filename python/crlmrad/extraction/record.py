@@ -1,5 +1,6 @@
 """What `run.json` says of the regions, from which the Methods are written."""
 
+import itertools
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,14 +9,59 @@ from typing import Any
 
 import pandas as pd
 
-from crlmrad.extraction.coverage import drawn_alike
-from crlmrad.features.sets import FEATURE_SETS, needs_liver, set_label
+from crlmrad.cohorts.cohort import Cohort
+from crlmrad.errors import Problem
+from crlmrad.extraction.coverage import check_drawn_alike, drawn_alike, lmax_alone
+from crlmrad.extraction.patients import Extracted
+from crlmrad.features.sets import FEATURE_SETS, chosen_sets, needs_liver, set_label
 from crlmrad.imaging.plausibility import MIN_LESION_VOXELS
 from crlmrad.imaging.regions import MARGIN_MM, RIM_MM
+from crlmrad.problem_log import ProblemLog
+from crlmrad.study.settings import Study
 from crlmrad.study.structures import Structures
 
 _WAYS = ["hand", "automatic", "corrected", "none"]
 _CONSTANTS = {"margin_mm": MARGIN_MM, "rim_mm": RIM_MM, "min_lesion_voxels": MIN_LESION_VOXELS}
+
+
+def study_regions(
+    study: Study, cohorts: Sequence[Cohort], extracted: Mapping[str, Extracted]
+) -> tuple[dict[str, Any], list[Problem]]:
+    """A study's `regions` entry, for the `cohorts` as they are analysed, and its caveats."""
+    drawn_by = _drawn_by(study, cohorts, extracted)
+    chosen, livers = chosen_sets(study.feature_sets), liver_counts(drawn_by)
+    sets = [name for name in chosen if all(name in cohort.features for cohort in cohorts)]
+    structures = [study.cohorts[name].structures for name in extracted]
+    record = regions_record(sets, structures, study.segment_liver, livers)
+    has_liver = {name: ways != "" for name, ways in drawn_by.items()}
+    record |= {"lmax_alone": lmax_alone(has_liver, study.feature_sets), "gaps": []}
+    problems = check_drawn_alike(livers) if any(map(needs_liver, sets)) else []
+    for cohort, name in itertools.product(cohorts, sets):
+        if count := int(cohort.features[name].isna().all(axis=1).sum()):
+            record["gaps"].append({"cohort": cohort.name, "feature_set": name, "patients": count})
+            ProblemLog(cohort.name, problems=problems).caveat(
+                f"The {set_label(name)} features are missing for {count} of {len(cohort.table)} "
+                "patients, and are imputed."
+            )
+    return record, problems
+
+
+def _drawn_by(
+    study: Study, cohorts: Sequence[Cohort], extracted: Mapping[str, Extracted]
+) -> dict[str, pd.Series]:
+    """Who drew each liver, in the cohorts where that is known."""
+    known = {
+        name: _recorded_livers(settings.features.file)
+        for name, settings in study.cohorts.items()
+        if settings.features
+    } | {name: one.regions["liver_drawn_by"].to_dict() for name, one in extracted.items()}
+    found = {}
+    for cohort in cohorts:
+        origins = map(cohort.origin, cohort.table.index)
+        ways = [known[name][one] for name, one in origins if one in known.get(name, ())]
+        if ways:
+            found[cohort.name] = pd.Series(ways)
+    return found
 
 
 def liver_counts(drawn_by: Mapping[str, pd.Series]) -> pd.DataFrame:
@@ -27,13 +73,13 @@ def liver_counts(drawn_by: Mapping[str, pd.Series]) -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index(list(drawn_by), name="cohort"), _WAYS, dtype=int)
 
 
-def recorded_livers(table: Path) -> pd.Series | None:
+def _recorded_livers(table: Path) -> dict[str, str]:
     """Who drew each patient's liver, if `table` lies where `crlmrad extract` wrote it."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         if table.name in json.loads(table.with_name("run.json").read_bytes())["tables"]:
             regions = pd.read_csv(table.with_name("regions.csv"), dtype=str, keep_default_na=False)
-            return regions.set_index("patient")["liver_drawn_by"]
-    return None
+            return dict(zip(regions["patient"], regions["liver_drawn_by"], strict=True))
+    return {}
 
 
 def regions_record(

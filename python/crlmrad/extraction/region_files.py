@@ -12,6 +12,7 @@ from crlmrad.imaging.cases import Case
 from crlmrad.imaging.outline import OutlinedCase
 from crlmrad.tasks.runner import Runner
 
+SAVED_LIVER = "liver.nii.gz"
 _AT_ONCE = 16
 
 
@@ -33,7 +34,7 @@ def write_region_files(
     for case in cases:
         if isinstance(case, OutlinedCase):
             (place := folder / patient_folder(case.patient)).mkdir(parents=True)
-            sitk.WriteImage(case.outline.image(), place / "liver.nii.gz")
+            sitk.WriteImage(case.outline.image(), place / SAVED_LIVER)
     cases = [case for case in cases if case.patient in usable]
     # A few at a time, since whole volumes would not fit in memory for a cohort.
     for start in range(0, len(cases), _AT_ONCE):

@@ -1,6 +1,5 @@
 """`crlmrad extract`: feature tables alone, with a record of the settings that made them."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,10 +27,12 @@ from crlmrad.messages import suggestion
 from crlmrad.report.review import write_review
 from crlmrad.results.csv_files import write_csv, write_problems
 from crlmrad.results.folder import open_results
+from crlmrad.results.record import write_record
 from crlmrad.results.schema import FORMAT_VERSION
 from crlmrad.study.measurement import LiverDrawing
 from crlmrad.study.structures import Structures
 from crlmrad.tasks.runner import Runner
+from crlmrad.tasks.stopwatch import Stopwatch
 
 
 def extract_tables(
@@ -62,8 +63,9 @@ def extract_tables(
         has_liver = pd.Series({case.patient: case.has_liver for case in cases}, dtype=bool)
         stop_on_errors(check_livers({"": has_liver}, choice))
     with open_results(out, "extract") as folder, Runner(folder.cache, jobs, scheduler) as runner:
-        cases = with_livers({"": cases}, drawing, runner)[""]
-        extracted = extract_cases(cases, wanted, settings, used, runner)
+        with (clock := Stopwatch()).stage("inputs"):
+            cases = with_livers({"": cases}, drawing, runner)[""]
+            extracted = extract_cases(cases, wanted, settings, used, runner)
         problems = [*problems, *extracted.problems]
         if extracted.regions.empty:
             raise InputError(
@@ -89,10 +91,10 @@ def extract_tables(
             "regions": regions_record(sets, [structures], drawing.segment_liver, livers)
             | {"extracted": list(extracted.features)},
             "tables": tables,
-            "tasks": {"computed": runner.computed, "reused": runner.reused},
         }
-        (folder.staging / "run.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
+        write_record(record, folder.staging, clock, runner)
         folder.publish()
+        folder.drop_unreached(runner)
     return len(extracted.regions), problems
 
 

@@ -10,13 +10,14 @@ import pandas as pd
 from crlmrad.cohorts.checks import check_cohorts
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.joining import align_cohorts
+from crlmrad.cohorts.settling import settle
 from crlmrad.cohorts.sources import with_image_features
 from crlmrad.errors import Problem
-from crlmrad.extraction.coverage import Choice, check_drawn_alike, check_regions, lmax_alone
+from crlmrad.extraction.coverage import Choice, check_regions
 from crlmrad.extraction.livers import with_livers
 from crlmrad.extraction.patients import Extracted, extract_cases
 from crlmrad.extraction.provenance import extraction_record
-from crlmrad.extraction.record import liver_counts, recorded_livers, regions_record
+from crlmrad.extraction.record import study_regions
 from crlmrad.extraction.region_files import write_overlay, write_region_files
 from crlmrad.extraction.reliability import (
     confirm_agreement,
@@ -24,7 +25,6 @@ from crlmrad.extraction.reliability import (
     stability_table,
     without_unstable,
 )
-from crlmrad.features.sets import chosen_sets, needs_liver
 from crlmrad.imaging.cases import Case
 from crlmrad.pipeline.survey import Survey, stop_with_exclusions
 from crlmrad.problem_log import of_cohort
@@ -75,7 +75,7 @@ def measure(study: Study, found: Survey, runner: Runner, staging: Path) -> Measu
         )
         record["extraction"] = extraction_record(extraction, engine, agreement)
         if study.stability:
-            icc = feature_stability(study, cases[study.discovery], extraction, runner) or None
+            icc = feature_stability(study, _discovery(study, cohorts, cases), extraction, runner)
         if study.stability and icc:
             stability = stability_table(icc, study.stability.min_icc)
             write_csv(stability, staging / "stability.csv")
@@ -86,8 +86,17 @@ def measure(study: Study, found: Survey, runner: Runner, staging: Path) -> Measu
             included = {case.patient for case in cases[name]}
             folder = staging / "regions" / name
             write_region_files(own, included, study.regions_of(name), runner, folder)
-    record["regions"], unlike = _described(study, cohorts, extracted)
-    return Measured(cohorts, problems + unlike, icc, record, cases)
+    record["regions"], caveats = study_regions(study, settle(study, cohorts)[0], extracted)
+    return Measured(cohorts, problems + caveats, icc or None, record, cases)
+
+
+def _discovery(
+    study: Study, cohorts: Sequence[Cohort], cases: Mapping[str, Sequence[Case]]
+) -> list[Case]:
+    """The cases of all discovery hospitals, without those that a split sets aside for testing."""
+    discovery = settle(study, cohorts)[0][0]
+    origins = set(map(discovery.origin, discovery.table.index))
+    return [case for name in cases for case in cases[name] if (name, case.patient) in origins]
 
 
 def _with_extracted(
@@ -128,10 +137,15 @@ def _write_regions(
     runner: Runner,
     staging: Path,
 ) -> list[dict[str, str]]:
-    """Write `regions.csv`, and the overlay of a typical patient of each cohort."""
+    """Write `regions.csv`, any `each_lesion.csv`, and the overlay of a typical patient of each cohort."""
     included = [(name, case.patient) for name in cases for case in cases[name]]
     regions = regions_table(extracted).set_index(["cohort", "patient"]).loc[included]
     write_csv(regions.reset_index(), staging / "regions.csv")
+    lesions = {name: one.each_lesion for name, one in extracted.items()}
+    if measured := {name: table for name, table in lesions.items() if table is not None}:
+        each = pd.concat(measured, names=["cohort"])
+        each = each[each.index.droplevel("lesion").isin(included)]
+        write_csv(each.reset_index(), staging / "each_lesion.csv")
     overlays = []
     for name, own in cases.items():
         by_patient = {case.patient: case for case in own}
@@ -139,30 +153,3 @@ def _write_regions(
         overlays.append({"cohort": name, "file": f"overlays/{name}.png"})
         write_overlay(typical, study.regions_of(name), runner, staging / overlays[-1]["file"])
     return overlays
-
-
-def _described(
-    study: Study, cohorts: Sequence[Cohort], extracted: Mapping[str, Extracted]
-) -> tuple[dict[str, Any], list[Problem]]:
-    """The `regions` entry of `run.json`, and a warning if the livers were not drawn alike."""
-    drawn_by = {}
-    for cohort in cohorts:
-        table = study.cohorts[cohort.name].features
-        ways = recorded_livers(table.file) if table else None
-        if cohort.name in extracted:
-            ways = extracted[cohort.name].regions["liver_drawn_by"]
-        if ways is not None:
-            drawn_by[cohort.name] = ways[ways.index.isin(cohort.table.index)]
-    chosen, livers = chosen_sets(study.feature_sets), liver_counts(drawn_by)
-    sets = [name for name in chosen if all(name in cohort.features for cohort in cohorts)]
-    structures = [study.cohorts[name].structures for name in extracted]
-    record = regions_record(sets, structures, study.segment_liver, livers)
-    has_liver = {name: ways != "" for name, ways in drawn_by.items()}
-    record["lmax_alone"] = lmax_alone(has_liver, study.feature_sets)
-    record["gaps"] = [
-        {"cohort": cohort.name, "feature_set": name, "patients": count}
-        for cohort in cohorts
-        for name in sets
-        if (count := int(cohort.features[name].isna().all(axis=1).sum()))
-    ]
-    return record, check_drawn_alike(livers) if any(map(needs_liver, sets)) else []

@@ -45,7 +45,7 @@ class Measurement(LiverDrawing):
     @model_validator(mode="after")
     def _known_sets(self) -> Self:
         structures = {name for one in self.cohorts.values() for name in one.structures.others}
-        tables = {name for one in self.cohorts.values() for name in getattr(one, "tables", ())}
+        tables = {name for one in self.cohorts.values() for name in one.tables}
         if taken := taken_names(sorted(structures | tables)):
             raise ValueError(
                 f"{taken[0]!r} has a meaning of its own here. Give the structure or the table "

@@ -96,4 +96,4 @@ def test_a_cohort_of_automatic_livers_beside_drawn_ones_is_flagged(
     inputs, out = measured(tmp_path, f"  later: {{role: validation, {source}}}\n", STUDY)
     assert not inputs.record["regions"]["liver_drawn_alike"]
     said = (out / "problems.csv").read_text()
-    assert "ours, 16 by hand and 0 automatically; later, 0 by hand and 6 automatically" in said
+    assert "16 by hand and 0 automatically in ours; 0 by hand and 6 automatically in later" in said
