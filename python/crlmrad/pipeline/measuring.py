@@ -137,7 +137,7 @@ def _write_regions(
     runner: Runner,
     staging: Path,
 ) -> list[dict[str, str]]:
-    """Write `regions.csv`, any `each_lesion.csv`, and the overlay of a typical patient of each cohort."""
+    """Write `regions.csv`, any `each_lesion.csv`, and a typical overlay for each cohort."""
     included = [(name, case.patient) for name in cases for case in cases[name]]
     regions = regions_table(extracted).set_index(["cohort", "patient"]).loc[included]
     write_csv(regions.reset_index(), staging / "regions.csv")
