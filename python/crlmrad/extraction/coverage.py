@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from crlmrad.cohorts.sources import MOST_LACKING
 from crlmrad.errors import InputError, Problem
 from crlmrad.extraction.livers import check_drawing
 from crlmrad.extraction.patients import Extracted
@@ -13,9 +14,6 @@ from crlmrad.imaging.cases import Case
 from crlmrad.messages import listed
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.settings import Study
-
-# Beyond this share of a cohort, a model would mostly learn from, or be judged on, filled-in values.
-MOST_LACKING = 0.5
 
 
 @dataclass(frozen=True)

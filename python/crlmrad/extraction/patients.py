@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from crlmrad.cohorts.extracted_tables import EXTENT
 from crlmrad.errors import InputError, Problem
 from crlmrad.extraction.case_tasks import map_cases, reading_files_of
 from crlmrad.features import reference
@@ -16,7 +17,6 @@ from crlmrad.imaging.refusals import exclusion
 from crlmrad.tasks.digests import file_digest
 from crlmrad.tasks.runner import Runner
 
-EXTENT = ["lesion_count", "total_lesion_ml"]
 _MEASURES = (
     *("lmax_ml", "background_ml", "lesion_count", "lmax_mean_hu", "background_mean_hu"),
     *("total_lesion_ml", "liver_drawn_by"),

@@ -1,7 +1,6 @@
 """What `run.json` says of the regions, from which the Methods are written."""
 
 import itertools
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
+from crlmrad.cohorts.extracted_tables import record_beside
 from crlmrad.errors import Problem
 from crlmrad.extraction.coverage import check_drawn_alike, drawn_alike, lmax_alone
 from crlmrad.extraction.patients import Extracted
@@ -39,10 +39,12 @@ def study_regions(
     for cohort, name in itertools.product(cohorts, sets):
         if count := int(cohort.features[name].isna().all(axis=1).sum()):
             record["gaps"].append({"cohort": cohort.name, "feature_set": name, "patients": count})
-            ProblemLog(cohort.name, problems=problems).caveat(
-                f"The {set_label(name)} features are missing for {count} of {len(cohort.table)} "
-                "patients, and are imputed."
-            )
+            # The reader of a table reports that table's gaps.
+            if any(name in extracted[one].tables() for one in extracted.keys() & cohort.sources):
+                ProblemLog(cohort.name, problems=problems).caveat(
+                    f"The {set_label(name)} features are missing for {count} of "
+                    f"{len(cohort.table)} patients, and are imputed."
+                )
     return record, problems
 
 
@@ -75,8 +77,8 @@ def liver_counts(drawn_by: Mapping[str, pd.Series]) -> pd.DataFrame:
 
 def _recorded_livers(table: Path) -> dict[str, str]:
     """Who drew each patient's liver, if `table` lies where `crlmrad extract` wrote it."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        if table.name in json.loads(table.with_name("run.json").read_bytes())["tables"]:
+    if record_beside(table):
+        with suppress(OSError, ValueError, KeyError):
             regions = pd.read_csv(table.with_name("regions.csv"), dtype=str, keep_default_na=False)
             return dict(zip(regions["patient"], regions["liver_drawn_by"], strict=True))
     return {}

@@ -8,14 +8,15 @@ import pandas as pd
 from crlmrad.errors import InputError, stop_on_errors
 from crlmrad.extraction.livers import with_livers
 from crlmrad.extraction.patients import Extracted, extract_cases
-from crlmrad.features.sets import needs_liver, regions_for
+from crlmrad.features.sets import REGIONS, needs_liver, regions_for
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import find_cases
+from crlmrad.messages import listed
 from crlmrad.prediction.frozen import Description
 from crlmrad.prediction.new_features import NewFeatures
+from crlmrad.prediction.reading import Reading
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.measurement import LiverDrawing
-from crlmrad.study.settings import Study
 from crlmrad.study.structures import Structures
 from crlmrad.tasks.runner import Runner
 
@@ -28,7 +29,7 @@ _SUPPLY_LIVER = (
 
 def from_images(
     about: Description,
-    study: Study,
+    reading: Reading,
     images: Path,
     structures: Structures,
     runner: Runner,
@@ -48,22 +49,27 @@ def from_images(
         any(map(needs_liver, about.sources)),
     )
     if not drawing.segment_liver and (in_liver or "burden" in wanted):
-        drawing = drawing.model_copy(update={"segment_liver": study.segment_liver})
+        drawing = drawing.model_copy(update={"segment_liver": reading.segment_liver})
     if in_liver and not drawing.segment_liver:
         log.exclude([one.patient for one in cases if not one.has_liver], _NO_LIVER, _SUPPLY_LIVER)
         cases = [case for case in cases if case.has_liver]
     cases = with_livers({"": cases}, drawing, runner)[""]
     extraction = Extraction.from_dict(about.extraction)
-    extracted = extract_cases(cases, wanted, extraction, study.engine, runner)
+    extracted = extract_cases(cases, wanted, extraction, reading.engine, runner)
     log.problems.extend(extracted.problems)
     patients = extracted.regions.index
     if in_liver:
         log.exclude(patients[~extracted.has_liver], _NO_LIVER, _SUPPLY_LIVER)
         patients = patients[extracted.has_liver]
-        _warn_if_drawn_otherwise(extracted.regions["liver_drawn_by"], study.segment_liver, log)
+        _warn_if_drawn_otherwise(extracted.regions["liver_drawn_by"], reading.segment_liver, log)
     if patients.empty:
         raise InputError(
             "\n- ".join([f"No patient in {images} can be used.", *map(str, log.problems)])
+        )
+    if absent := [name for name in wanted if name not in (*REGIONS, *extracted.features)]:
+        raise InputError(
+            f"This model reads the structure {absent[0]}, and no patient has one called "
+            f"{listed(structures.others[absent[0]])}. Give its name with --others {absent[0]}=NAME."
         )
     tables = {name: table.loc[patients] for name, table in _with_gaps(extracted, wanted).items()}
     return NewFeatures(tables, log.problems, extracted.overlays)
