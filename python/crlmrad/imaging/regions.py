@@ -1,11 +1,12 @@
 """A patient's regions: the lesions, the rim around the largest, and the liver's background."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-import edt
 import numpy as np
 import SimpleITK as sitk
 
@@ -123,8 +124,8 @@ def background_of(liver: Mask, removed: Mask, grid: Grid) -> Mask:
     Distances are between voxel centres. The edge of the scan is not a surface.
     """
     start, stop = np.maximum(liver.start - 1, 0), np.minimum(liver.stop + 1, grid.shape)
-    tissue = liver.within(start, stop) & ~removed.within(start, stop)
-    return Mask.cropped(_deeper_than(MARGIN_MM, tissue, grid), start)
+    outside = ~liver.within(start, stop) | removed.within(start, stop)
+    return Mask.cropped(~_near(outside, MARGIN_MM, grid), start)
 
 
 def rim_of(lesion: Mask, liver: Mask, removed: Mask, grid: Grid) -> Mask:
@@ -133,14 +134,37 @@ def rim_of(lesion: Mask, liver: Mask, removed: Mask, grid: Grid) -> Mask:
         return Mask.empty()
     reach = np.ceil(RIM_MM / grid.spacing_mm).astype(int)
     start, stop = np.maximum(lesion.start - reach, 0), np.minimum(lesion.stop + reach, grid.shape)
-    outside = ~lesion.within(start, stop)
-    tissue = outside & liver.within(start, stop) & ~removed.within(start, stop)
-    return Mask.cropped(tissue & ~_deeper_than(RIM_MM, outside, grid), start)
+    inside = lesion.within(start, stop)
+    tissue = liver.within(start, stop) & ~(inside | removed.within(start, stop))
+    return Mask.cropped(tissue & _near(inside, RIM_MM, grid), start)
 
 
-def _deeper_than(depth_mm: float, voxels: np.ndarray, grid: Grid) -> np.ndarray:
-    squared_mm = edt.edtsq(voxels, anisotropy=tuple(grid.spacing_mm), black_border=False)
-    return squared_mm > (depth_mm + _ROUNDING_MM) ** 2
+def _near(voxels: np.ndarray, reach_mm: float, grid: Grid) -> np.ndarray:
+    """The voxels whose centres are within `reach_mm` of one of `voxels`.
+
+    A ball is a bundle of rows. So `voxels` is widened to each row's length, and shifted to that
+    row's place eight voxels to the byte, which is ten times quicker than a distance transform.
+    """
+    reach_mm += _ROUNDING_MM
+    spacing = grid.spacing_mm
+    most = np.minimum(reach_mm // spacing, np.array(voxels.shape) - 1).astype(int)
+    rows = defaultdict(list)
+    for z, y in itertools.product(*(range(-steps, steps + 1) for steps in most[:2])):
+        if (left := reach_mm**2 - (z * spacing[0]) ** 2 - (y * spacing[1]) ** 2) >= 0:
+            rows[min(int(math.sqrt(left) / spacing[2]), most[2])].append((z, y))
+    wide, near = voxels.copy(), np.packbits(voxels, axis=2)
+    for half in range(most[2] + 1):
+        for step in (-half, half):
+            wide[..., _moved(step)] |= voxels[..., _moved(-step)]
+        packed = np.packbits(wide, axis=2)
+        for z, y in rows[half]:
+            near[_moved(z), _moved(y)] |= packed[_moved(-z), _moved(-y)]
+    return np.unpackbits(near, axis=2, count=voxels.shape[2]).view(bool)
+
+
+def _moved(step: int) -> slice:
+    """Where the items of an axis land when they are moved by `step`."""
+    return slice(step, None) if step >= 0 else slice(step)
 
 
 def save_regions(regions: Regions, folder: Path) -> None:

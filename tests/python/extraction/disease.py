@@ -116,7 +116,7 @@ def planted_study(folder, place, patients, extraction="hounsfield"):
         one, random = varied(seed), np.random.default_rng([seed, 2])
         outer_rim = one.rim & (one.depth_mm(~one.lesions[0]) > 3)
         where = outer_rim if place == "rim" else np.any(one.lesions[1:], axis=0)
-        grain = random.normal(0, 20 * (seed % 2), one.hu.shape) * where
+        grain = random.normal(0, random.uniform(0, 12) + 12 * (seed % 2), one.hu.shape) * where
         planted[f"P{seed}"] = replace(one, hu=one.hu + np.rint(grain).astype(np.int16))
     study = STUDY.replace("parameters.yaml", extraction) + "feature_sets: [lmax, rim, lesions]\n"
     (write_cohort(folder, planted) / "study.yml").write_text(study)
