@@ -156,16 +156,16 @@ def lesions(options: argparse.Namespace, folder: Path) -> None:
 
 
 def signals(options: argparse.Namespace, folder: Path) -> None:
-    columns = {}
-    for place in ("rim", "lesions"):
-        study = planted_study(folder / place, place, options.patients)
-        crlmrad.run_study(study, folder / place / "out", report=False, jobs=options.jobs)
-        rows = pd.read_csv(folder / place / "out/performance.csv")
-        rows = rows.query("model == 'radiomic' and metric == 'auc'").set_index("feature_set")
-        texts = [f"{r.estimate:.2f} ({r.lower:.2f} to {r.upper:.2f})" for r in rows.itertuples()]
-        columns[f"signal in {place}"] = pd.Series(texts, rows.index)
-    title = f"Cross-validated AUC of each set's score, in {options.patients} synthetic patients."
-    show(title, pd.DataFrame(columns))
+    study = planted_study(folder, options.patients)
+    out = crlmrad.run_study(study, folder / "out", report=False, jobs=options.jobs)
+    rows = pd.read_csv(out / "performance.csv").query("model == 'radiomic' and metric == 'auc'")
+    texts = [
+        f"{row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f})" for row in rows.itertuples()
+    ]
+    show(
+        f"Cross-validated AUC by where the signal is, in {options.patients} synthetic patients.",
+        rows.assign(auc=texts).pivot(index="feature_set", columns="endpoint", values="auc"),
+    )
 
 
 def liver(options: argparse.Namespace, folder: Path) -> None:

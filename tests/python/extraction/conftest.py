@@ -10,7 +10,7 @@ from crlmrad import load_study
 from crlmrad.extraction import livers
 from crlmrad.pipeline import extract as extract_command
 from crlmrad.pipeline.inputs import load_inputs
-from extraction.disease import STUDY, InProcess
+from extraction.disease import STUDY, InProcess, without_pictures
 
 
 @pytest.fixture
@@ -27,8 +27,9 @@ def extract(monkeypatch):
 
 
 @pytest.fixture
-def measured(tmp_path_factory):
+def measured(tmp_path_factory, monkeypatch):
     """A study's inputs, and the folder of the files that describe them."""
+    without_pictures(monkeypatch)
 
     def run(folder, lines="", study=STUDY):
         (folder / "study.yml").write_text(study + lines)

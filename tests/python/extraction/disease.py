@@ -28,6 +28,7 @@ endpoints: {recurrence: {event: recurred}}
 cohorts:
   ours: {role: discovery, clinical: clinical.csv, images: images.csv}
 """
+WITH_REMNANT = STUDY.replace("images.csv}", "images.csv, structures: {others: {remnant: remnant}}}")
 
 
 @dataclass(frozen=True)
@@ -106,21 +107,34 @@ def write_cohort(folder, patients, without_liver=()):
     return folder
 
 
-def planted_study(folder, place, patients, extraction="hounsfield"):
-    """A study in which a recurrence shows only as a coarser grain, in the `rim` or `lesions`.
+def planted_study(folder, patients, extraction="hounsfield"):
+    """A study of two unrelated outcomes, each of which shows only as a coarser grain in one place.
 
-    That is the rim's outer part, since filters see a little past L-MAX, or the smaller lesions.
+    For `in_rim` that is the rim's outer part, since filters see a little past L-MAX. For
+    `in_lesions` it is the smaller lesions.
     """
-    planted = {}
+    planted, rows = {}, ["patient,first,second"]
     for seed in range(patients):
         one, random = varied(seed), np.random.default_rng([seed, 2])
-        outer_rim = one.rim & (one.depth_mm(~one.lesions[0]) > 3)
-        where = outer_rim if place == "rim" else np.any(one.lesions[1:], axis=0)
-        grain = random.normal(0, random.uniform(0, 12) + 12 * (seed % 2), one.hu.shape) * where
-        planted[f"P{seed}"] = replace(one, hu=one.hu + np.rint(grain).astype(np.int16))
-    study = STUDY.replace("parameters.yaml", extraction) + "feature_sets: [lmax, rim, lesions]\n"
-    (write_cohort(folder, planted) / "study.yml").write_text(study)
+        places = one.rim & (one.depth_mm(~one.lesions[0]) > 3), np.any(one.lesions[1:], axis=0)
+        events = seed % 2, seed // 2 % 2
+        grain = sum(
+            place * (random.uniform(0, 12) + 12 * event)
+            for place, event in zip(places, events, strict=True)
+        )
+        planted[f"P{seed}"] = replace(one, hu=np.rint(random.normal(one.hu, grain)).astype("i2"))
+        rows.append(f"P{seed},{events[0]},{events[1]}")
+    (write_cohort(folder, planted) / "clinical.csv").write_text("\n".join(rows))
+    study = STUDY.replace("parameters.yaml", extraction).replace(
+        "recurrence: {event: recurred}", "in_rim: {event: first}, in_lesions: {event: second}"
+    )
+    (folder / "study.yml").write_text(study + "feature_sets: [lmax, rim, lesions]\n")
     return folder / "study.yml"
+
+
+def without_pictures(patch):
+    """Each patient's overlay takes longer than the features of these small phantoms."""
+    patch.setattr("crlmrad.imaging.overlay.overlay_jpeg", lambda *_: b"")
 
 
 class InProcess(Runner):

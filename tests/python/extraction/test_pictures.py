@@ -11,6 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from crlmrad.errors import Problem
+from crlmrad.imaging import overlay
 from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.overlay import (
     BACKGROUND_COLOUR,
@@ -19,7 +20,9 @@ from crlmrad.imaging.overlay import (
     overlay_jpeg,
     overlay_png,
 )
+from crlmrad.imaging.regions import Regions
 from crlmrad.report.gallery import gallery_html
+from extraction.disease import disease
 from imaging import phantoms as ph
 
 TRUTH = ph.phantom()
@@ -106,3 +109,27 @@ def test_the_gallery_puts_doubtful_patients_first_and_keeps_text_as_text(regions
     assert "script" not in dict(page.tags)
     assert [a["src"][:15] for _, a in page.tags if "src" in a] == ["data:image/jpeg"] * 3
     assert all(a["href"].startswith("#") for _, a in page.tags if "href" in a)
+
+
+def test_the_overlay_draws_the_measured_regions_and_an_automatic_liver():
+    truth = disease(lesions=[((24, 24, 20), 8), ((24, 36, 42), 5)])
+    lesions = [Mask.cropped(one) for one in truth.lesions]
+    masks = {"lmax": lesions[0]} | {
+        name: Mask.cropped(getattr(truth, name)) for name in ("background", "rim", "remnant")
+    }
+    liver = Mask.cropped(truth.liver)
+    regions = Regions(truth.image(truth.hu), lesions, masks, liver, "hand", Mask.empty(), ())
+    colours = {
+        "lesions": overlay.LESIONS_COLOUR,
+        "background": BACKGROUND_COLOUR,
+        "rim": overlay.RIM_COLOUR,
+        "remnant": overlay.OWN_COLOURS[0],
+        "liver": overlay.LIVER_COLOUR,
+    }
+
+    def drawn(regions, shown):
+        pixels = panels(overlay_png(regions, shown))
+        return {name for name, colour in colours.items() if (pixels == colour).all(2).any()}
+
+    assert drawn(regions, ["lmax", "rim"]) == {"lesions", "rim"}
+    assert drawn(replace(regions, liver_drawn_by="automatic"), masks) == set(colours)

@@ -11,11 +11,10 @@ from crlmrad import InputError, load_study
 from crlmrad.features import patient, sets
 from crlmrad.pipeline.survey import survey
 from crlmrad.study.structures import Structures
-from extraction.disease import STUDY, varied, write_cohort
+from extraction.disease import STUDY, WITH_REMNANT, varied, write_cohort
 from pipeline.tiny_study import crlmrad, table
 
 IDS = [f"P{number:02}" for number in range(18)]
-WITH_REMNANT = STUDY.replace("images.csv}", "images.csv, structures: {others: {remnant: remnant}}}")
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +109,7 @@ def test_sets_that_need_no_liver_never_speak_of_one(patients, tmp_path, measured
         *inputs.cohorts[0].features["burden"],
         *(one["definition"] for one in inputs.record["regions"]["sets"]),
         (out / "problems.csv").read_text(),
-        re.sub(r"base64,[^\"]*", "", (out / "review.html").read_text()),
+        (out / "review.html").read_text(),
     ]
     assert "spread_mm" in said
     assert "liver" not in " ".join(said).lower()
