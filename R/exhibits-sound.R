@@ -56,7 +56,7 @@ endpoint_figures <- function(results, endpoint, suffix = NULL) {
       use at thresholds where its net benefit is above both treating all and treating none."
     )),
     of_endpoints("figure_score", sentences(
-      "What the radiomic model responds to, in the discovery cohort. Left: the features with the
+      "What drives the radiomic prediction, in the discovery cohort. Left: the features with the
       largest SHAP values; each point is a patient, and points to the right raise the risk.
       Right: each family's share of the absolute SHAP values of all features."
     )),

@@ -30,7 +30,11 @@ feature_exhibits <- function(results, protocol, suffix = NULL) {
 }
 
 map_exhibits <- function(results) {
-  list()
+  maps <- results$run$maps
+  lapply(seq_len(NROW(maps)), function(i) {
+    caption <- maps_caption(results, maps[i, ])
+    exhibit("figure_maps", caption, endpoint = maps$endpoint[i], suffix = maps$endpoint[i])
+  })
 }
 
 # The Kaplan-Meier curves that figure_explanation() has no room for, nine to a page.

@@ -30,7 +30,7 @@ figure_decision <- function(results, endpoint = NULL, cohort = NULL) {
   appraisal_figure(results, results$decision_curve, plot_net_benefit, net_benefit_note)
 }
 
-calibration_note <- "Each point is a group of patients of similar risk, with its 95% interval."
+calibration_note <- "Points are groups of similar risk; bars, the final model's 95% intervals."
 net_benefit_note <- "Thick grey line: treat all. Dashed level line: treat none."
 
 appraisal_figure <- function(results, rows, draw, note) {
@@ -70,7 +70,7 @@ plot_calibration <- function(groups, layout) {
   ggplot2::ggplot(groups, ggplot2::aes(.data$risk, .data$observed, colour = .data$series)) +
     guide_line(slope = 1, intercept = 0) +
     ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$lower, ymax = .data$upper),
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), data = groups[groups$selected, ],
       linewidth = 0.3, alpha = 0.45, na.rm = TRUE
     ) +
     ggplot2::geom_line(linewidth = 0.35, na.rm = TRUE) +

@@ -80,7 +80,7 @@ plot_beeswarm <- function(points, label_width = 66) {
       limits = 0:1, breaks = 0:1, labels = c("Low", "High"), na.value = "black"
     ) +
     ggplot2::labs(
-      title = lettered(1, "SHAP values"), x = "SHAP value",
+      title = lettered(1, "SHAP values"), x = shap_axis_title(points),
       subtitle = paste0("Discovery, n = ", length(unique(points$patient)))
     ) +
     theme_crlmrad() +
@@ -120,4 +120,8 @@ plot_forest <- function(cox, results) {
     ) +
     theme_crlmrad() +
     ggplot2::theme(legend.box = "vertical", legend.spacing = grid::unit(0, "pt"))
+}
+
+shap_axis_title <- function(rows) {
+  paste0("SHAP value", paste0(" (change in ", rows[["scale"]][1], ")", recycle0 = TRUE))
 }

@@ -79,19 +79,3 @@ correlation_tables <- function(results, pruning) {
   }
   Filter(function(table) !is.null(Find(varies, table)), tables)
 }
-
-#' @describeIn manuscript_figures The measured regions on the CT of one patient a cohort.
-#' @export
-figure_regions <- function(results) {
-  overlays <- results$run$overlays
-  if (!NROW(overlays)) return(NULL)
-  pictures <- lapply(file.path(results$path, overlays$file), png::readPNG, native = TRUE)
-  panels <- lapply(seq_along(pictures), function(i) {
-    n <- sum(results$regions$cohort == overlays$cohort[i])
-    title <- paste0(cohort_heading(results, overlays$cohort[i]), ": one of ", counted(n, "patient"))
-    ggplot2::ggplot() + picture_panel(pictures[[i]]) + ggplot2::labs(title = lettered(i, title))
-  })
-  heights <- vapply(pictures, function(picture) 6.8 * nrow(picture) / ncol(picture), numeric(1))
-  plot <- patchwork::wrap_plots(panels, ncol = 1, heights = heights)
-  finish_figure(plot, results, sum(heights + 0.3) + 0.1)
-}

@@ -16,7 +16,7 @@ figure_nomogram <- function(results, endpoint = NULL) {
     ggplot2::geom_point(shape = 124, size = 1.6) +
     ggplot2::geom_text(
       ggplot2::aes(label = .data$label, vjust = ifelse(.data$below, 1.9, -0.9)),
-      size = 6.2, size.unit = "pt", check_overlap = TRUE
+      size = 6.2, size.unit = "pt"
     ) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y", space = "free_y") +
     ggplot2::scale_y_discrete(NULL, labels = function(row) labels[row]) +
@@ -47,14 +47,13 @@ nomogram_ticks <- function(results, endpoint) {
   totals <- pretty(c(0, sum(ranges[2, ] - ranges[1, ]) / per_point), 10)
   total_at <- function(points) 100 * points / max(totals)
   risks <- risk_ticks(results, endpoint, sum(ranges[1, ]) + c(0, max(totals)) * per_point)
-  axis <- function(axis, label, at, below = FALSE) data.frame(endpoint, axis, label, at, below)
+  axis <- function(axis, label, at, all = FALSE) {
+    if (length(at)) data.frame(endpoint, axis, legible_ticks(as.character(label), at, all))
+  }
   rbind(
     axis("Points", seq(0, 100, 10), seq(0, 100, 10)),
     stack_rows(scales, function(ticks) {
-      at <- (ticks$lp - min(ticks$lp)) / per_point
-      # Categories may lie close together, so their names take turns above and below.
-      crowded <- min(diff(sort(at))) < 1.2 * max(nchar(ticks$label)) && ticks$named[1]
-      axis(ticks$axis, ticks$label, at, crowded & rank(at, ties.method = "first") %% 2 == 0)
+      axis(ticks$axis[1], ticks$label, (ticks$lp - min(ticks$lp)) / per_point, ticks$named[1])
     }),
     axis("Total points", totals, total_at(totals)),
     axis(
@@ -62,6 +61,24 @@ nomogram_ticks <- function(results, endpoint) {
       plain_numbers(risks$risk), total_at((risks$lp - sum(ranges[1, ])) / per_point)
     )
   )
+}
+
+# Both ends stay, as do `all` of a category's names; a label that would touch its neighbour goes
+# `below` the line. Other ticks stay where their labels have room.
+legible_ticks <- function(label, at, all) {
+  ticks <- data.frame(label, at, below = FALSE)[order(at), ]
+  touch <- function(i, j) {
+    abs(ticks$at[i] - ticks$at[j]) < 0.55 * (nchar(ticks$label[i]) + nchar(ticks$label[j])) + 1
+  }
+  kept <- 1
+  for (i in seq_len(nrow(ticks))[-1]) {
+    previous <- kept[length(kept)]
+    if (all || i == nrow(ticks) || !(touch(i, previous) || touch(i, nrow(ticks)))) {
+      ticks$below[i] <- touch(i, previous) && !ticks$below[previous]
+      kept <- c(kept, i)
+    }
+  }
+  ticks[kept, ]
 }
 
 # The values to mark on one predictor's scale, and what each adds to the linear predictor.
@@ -83,7 +100,6 @@ predictor_ticks <- function(terms, results) {
   }
   counts <- all(c(limits, terms$median) %% 1 == 0)
   values <- values[values >= limits[1] & values <= limits[2] & (!counts | values %% 1 == 0)]
-  # The ends are marked first, so that they keep their labels on a short scale.
   ends <- round(limits, if (counts) 0 else max(0, 1 - floor(log10(diff(limits) + 1e-12))))
   values <- unique(c(if (terms$log) signif(limits, 2) else ends, values))
   lp <- terms$coefficient * ((if (terms$log) log(values) else values) - terms$mean)

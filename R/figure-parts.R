@@ -79,8 +79,8 @@ scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
 scored_note <- function(results, protocol, rows) {
   rows <- unique(rows[c("endpoint", "cohort")])
   labels <- scored_label(results, protocol, rows$endpoint, rows$cohort)
-  by_endpoint <- split(labels, in_given_order(endpoint_label(results, rows$endpoint)))
-  paste0(names(by_endpoint), ", ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
+  by_endpoint <- split(labels, in_given_order(endpoint_title(results, rows$endpoint)))
+  paste0(names(by_endpoint), ", in ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
 }
 
 # Names the radiomic models that a legend only calls radiomic.
@@ -101,12 +101,3 @@ model_title <- function(results, keys) {
 metrics_label <- function(metric) in_words(metric_label(unique(metric)), "or")
 
 model_strip <- function(results, keys) in_given_order(wrap_text(model_title(results, keys), 28))
-
-# Shows a picture undistorted, in the middle of its panel.
-picture_panel <- function(picture, interpolate = TRUE) {
-  list(
-    ggplot2::annotation_custom(grid::rasterGrob(picture, interpolate = interpolate)),
-    theme_crlmrad(),
-    ggplot2::theme(panel.border = ggplot2::element_blank())
-  )
-}

@@ -74,8 +74,9 @@ event_label <- function(results, endpoint) {
     "overall survival|^os$" = "death", "progression.free|^pfs$" = "progression or death",
     "(disease|recurrence|relapse).free|^[dr]fs$" = "recurrence or death", surviv = "the event"
   )
-  for (pattern in names(events)) label[grepl(pattern, label, TRUE)] <- events[[pattern]]
-  label
+  found <- label
+  for (pattern in names(events)) found[grepl(pattern, found, TRUE)] <- events[[pattern]]
+  ifelse(found == "the event", paste("the event of", label), found)
 }
 
 # " by 24 months", or nothing for an endpoint with no horizon.
@@ -104,7 +105,7 @@ key_heading <- function(results, keys) {
 }
 
 fixed_model_words <- c(
-  base = "the base model", radiomic = "the radiomic model", combined = "the combined model",
+  base = "the base model", radiomic = "the radiomic score", combined = "the combined model",
   size = "lesion size", clinical = "the clinical model"
 )
 

@@ -1,24 +1,31 @@
-# The width of a page's text, in digits of a table's type.
-page_digits <- 106
+# The width of the page's text, in digits of a table's type.
+page_digits <- 120
+
+# About how many digits wide each text is, in a serif type.
+text_width <- function(text) {
+  count <- function(pattern) nchar(text) - nchar(gsub(pattern, "", text))
+  nchar(text) - 0.5 * count("[ .,:;/]") - 0.35 * count("[()ijlftr'-]") +
+    0.4 * count("[A-Zmw%]") + 0.15 * count("[<\u2212]")
+}
 
 # Each column's share of the page. Word breaks a number that does not fit, so a column first gets
-# room for its longest word. What is left goes where it saves most lines.
+# room for its longest number, then its longest word. What is left goes where it saves most lines.
 column_shares <- function(frame) {
-  longest <- function(text) max(nchar(text), 0)
   words <- function(text) unlist(strsplit(text, " ", fixed = TRUE))
-  measure <- function(of) 2 + vapply(seq_along(frame), of, numeric(1))
-  numbers <- measure(function(i) longest(grep("^[^[:alpha:]]+$", words(frame[[i]]), value = TRUE)))
-  least <- pmax(numbers, measure(function(i) {
-    min(max(longest(words(frame[[i]])), 1.1 * longest(words(names(frame)[i]))), 24)
+  room <- function(of) 2.2 + vapply(seq_along(frame), function(i) max(of(i), 0), numeric(1))
+  numbers <- room(\(i) text_width(grep("^[^[:alpha:]]+(e.[0-9]+)?$", words(frame[[i]]), value = TRUE)))
+  least <- pmax(numbers, room(function(i) {
+    pmin(c(text_width(words(frame[[i]])), 1.1 * text_width(words(names(frame)[i]))), 24)
   }))
-  whole <- pmax(least, measure(function(i) min(longest(frame[[i]]), 60)))
-  share_out <- function(from, to) {
-    from + (to - from) * min(1, max(0, page_digits - sum(from)) / max(sum(to - from), 1))
-  }
-  # An estimate and its limits on one line come before a long label on one.
+  spare <- function(widths) max(page_digits - sum(widths), 0)
+  widths <- numbers + (least - numbers) * min(1, spare(numbers) / max(sum(least - numbers), 1))
+  wanted <- pmax(room(\(i) pmin(text_width(frame[[i]]), 60)) - widths, 0)
+  wrapped <- mapply(function(cells, width) sum(text_width(cells) + 2.2 > width), frame, widths)
+  # An estimate with its limits reads worse on two lines than a label does.
   figures <- vapply(frame, function(cells) any(grepl("^\\S+ \\(\\S+ to \\S+\\)$", cells)), TRUE)
-  widths <- share_out(numbers, least)
-  widths <- share_out(share_out(widths, ifelse(figures, whole, widths)), whole)
+  for (i in order(!figures, -wrapped / pmax(wanted, 0.1))) {
+    widths[i] <- widths[i] + min(wanted[i], spare(widths))
+  }
   widths / sum(widths)
 }
 

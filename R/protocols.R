@@ -55,7 +55,7 @@ main_protocol <- function(results) protocols_run(results)[1]
 headline_metric <- function(results, endpoint, protocol = "sound") {
   timed <- Filter(function(one) protocol_traits(one)$uses_times, unique(protocol))
   metric <- of_endpoint(results, endpoint, "metric")
-  ifelse(protocol %in% timed & !is.na(metric), metric, "auc")
+  ifelse(!is.na(metric) & protocol %in% timed, metric, "auc")
 }
 
 caveat_text <- function(results, protocol = NULL) {

@@ -71,12 +71,23 @@ exhibits_of <- function(report, keys) {
   report$exhibits[stats::na.omit(match(keys, report$exhibits$key)), ]
 }
 
-# " (Table 2, Figure S1)" as links, for those of the exhibits that this study has.
-see <- function(report, ...) {
+# "Table 2, Figure S1" as links, for those of the exhibits that this study has.
+links_to <- function(report, ...) {
   rows <- exhibits_of(report, c(...))
   rows <- rows[rows$present, ]
-  links <- sprintf("[%s\u00a0%s](#%s)", rows$kind, rows$number, rows$id)
-  I(if (length(links)) paste0(" (", toString(links), ")") else "")
+  toString(sprintf("[%s\u00a0%s](#%s)", rows$kind, rows$number, rows$id))
+}
+
+# The same in brackets, to end a clause.
+see <- function(report, ...) {
+  links <- links_to(report, ...)
+  I(if (nzchar(links)) paste0(" (", links, ")") else "")
+}
+
+# "Table 2 shows this.", or nothing if the study has no such exhibit.
+introduce <- function(report, key, predicate) {
+  link <- links_to(report, key)
+  if (nzchar(link)) paste0(link, " ", predicate, ".")
 }
 
 show_exhibits <- function(report, ...) {

@@ -25,7 +25,8 @@ from_version1 <- function(results) {
     results[[stem]] <- with_defaults(results[[stem]], metric = "auc")
   }
   for (stem in c("importance", "shap")) {
-    results[[stem]] <- with_defaults(results[[stem]], source = results[[stem]]$feature_set)
+    own <- results[[stem]]
+    results[[stem]] <- with_defaults(own, source = own$feature_set, scale = "risk")
   }
   results
 }

@@ -28,7 +28,12 @@ table_cohorts <- function(results, columns = NULL, labels = NULL,
     stack_rows(results$run$endpoints$name, describe_endpoint, results, cohort, timed)
   )
   note <- c(
-    if (any(grepl("follow-up", rows[, 2]))) "Follow-up is by the reverse Kaplan-Meier method.",
+    if (any(grepl("follow-up", rows[, 2]))) {
+      c(
+        "Follow-up is by the reverse Kaplan-Meier method.",
+        if (nlevels(cohort) > 1) "Times to event are compared by the log-rank test."
+      )
+    },
     if (any(grepl("competing", rows[, 2]))) "Where deaths compete, risk is a cumulative incidence.",
     if (any(grepl("\\bNR\\b", rows[, -(1:2)]))) "NR, not reached."
   )
@@ -93,16 +98,19 @@ describe_endpoint <- function(endpoint, results, cohort, timed) {
   column <- function(suffix) results$cohort[[paste0(endpoint, suffix)]]
   event <- column("_event")
   has_times <- any(!is.na(column("_time")))
+  censored <- has_times && timed
+  p <- if (censored) test_times(column("_time"), event, cohort) else test_categories(event, cohort)
   rbind(
-    share_row(label, "events, n (%)", event == 1, cohort, test_categories(event, cohort)),
+    share_row(label, "events, n (%)", event == 1, cohort, p),
     if (any(column("_competing") %in% 1) && timed) {
       share_row(label, "competing deaths, n (%)", column("_competing") == 1, cohort)
     },
     missing_row(label, event, cohort),
     if (has_times) {
-      median_row(label, "months to event or last contact, median (IQR)", column("_time"), cohort, 2)
+      statistic <- "months to event or last contact, median (IQR)"
+      median_row(label, statistic, column("_time"), cohort, digits = 2, tested = !censored)
     },
-    if (has_times && timed) survival_rows(label, endpoint, results, cohort)
+    if (censored) survival_rows(label, endpoint, results, cohort)
   )
 }
 

@@ -62,14 +62,15 @@ usual_decimals <- function(values) {
   min(max(2 - floor(log10(stats::median(abs(values[values != 0]), na.rm = TRUE))), 0), 6)
 }
 
-median_row <- function(name, statistic, values, cohort, digits = usual_decimals(values)) {
+median_row <- function(name, statistic, values, cohort, digits = usual_decimals(values),
+                       tested = TRUE) {
   cells <- vapply(split(values, cohort), function(x) {
     quartiles <- stats::quantile(x, c(0.5, 0.25, 0.75), na.rm = TRUE, names = FALSE)
     whole <- all(quartiles == round(quartiles), na.rm = TRUE)
     print_interval(quartiles[1], quartiles[2], quartiles[3], max(digits, !whole))
   }, character(1))
   p <- if (comparable(values, cohort)) stats::kruskal.test(values, cohort)$p.value else NA
-  summary_row(name, statistic, cells, p)
+  summary_row(name, statistic, cells, if (tested) p)
 }
 
 comparable <- function(values, cohort) {
@@ -84,4 +85,13 @@ test_categories <- function(values, cohort) {
   counts <- table(values, cohort)
   counts <- counts[, colSums(counts) > 0]
   withr::with_seed(1, stats::fisher.test(counts, simulate.p.value = TRUE, B = 10000)$p.value)
+}
+
+test_times <- function(time, event, cohort) {
+  follow <- stats::na.omit(data.frame(time, event, cohort))
+  if (varies(follow$cohort) && any(follow$event == 1)) {
+    survival::survdiff(survival::Surv(time, event) ~ droplevels(cohort), follow)$pvalue
+  } else {
+    NA
+  }
 }

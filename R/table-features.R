@@ -67,7 +67,12 @@ table_importance <- function(results, protocol = main_protocol(results)) {
     },
     `Contour ICC` = if (any(!is.na(rows$icc))) print_number(rows$icc)
   )
-  finish_table(frame, results, protocol, unstable_note(frame$Feature))
+  scales <- in_words(unique(rows[["scale"]]), "or")
+  note <- sentences(
+    if (nzchar(scales)) paste0("SHAP values are changes in the ", scales, "."),
+    unstable_note(frame$Feature)
+  )
+  finish_table(frame, results, protocol, note)
 }
 
 #' @describeIn manuscript_tables How far the features of each validation cohort lie from discovery.

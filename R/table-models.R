@@ -29,7 +29,7 @@ table_selected <- function(results, protocol = main_protocol(results)) {
   }
   frame <- table_rows(
     Panel = key_heading(results, rows), Cohort = cohort_heading(results, rows$cohort),
-    Metric = metric_label(rows$metric), `Events / rows` = events_of(rows$events, rows$n),
+    Metric = metric_label(rows$metric), `Events / n` = events_of(rows$events, rows$n),
     `Event rate` = print_number(rows$event_rate), Estimate = print_estimate(rows),
     `Corrected for selection` = if (any(!is.na(rows$estimate_corrected))) print_corrected(rows)
   )
@@ -121,7 +121,7 @@ table_control <- function(results) {
     auc <- rows_of_keys(control, key)$auc
     metric <- rows_of_keys(control, key)$metric[1]
     table_rows(
-      Endpoint = endpoint_title(results, key$endpoint), Protocol = key$protocol,
+      Endpoint = endpoint_title(results, key$endpoint),
       Model = configuration_label(results, key), Metric = metric_label(metric),
       Shuffles = print_count(length(auc)),
       `Mean (range)` = print_interval(mean(auc), min(auc), max(auc)),

@@ -18,7 +18,7 @@ text_abstract <- function(report) {
         "Performance was estimated by %s%s, with the %s as the primary measure.",
         if (is.null(results$hospitals)) "cross-validation" else "leaving out each hospital in turn",
         if (has_test_cohort(results)) " and by testing the frozen models" else "",
-        metrics_words(headline_metric(results, endpoints, rep("sound", length(endpoints))))
+        metrics_words(headline_metric(results, endpoints))
       )
     ),
     sentences(bold("Results."), plain(unlist(lapply(endpoints, abstract_result, results)))),

@@ -7,7 +7,7 @@ text_discussion <- function(report) {
     authors_section(results, "discussion") %||% c(
       sentences(
         phrase("We asked whether %s.", study_question(results)),
-        plain(vapply(endpoints, finding_sentences, "", results = results))
+        plain(vapply(endpoints, finding_sentences, "", results = results)), overlap_reading(results)
       ),
       sentences(
         "Radiomic models are easily overfitted, since the features usually outnumber the patients.",
@@ -15,7 +15,7 @@ text_discussion <- function(report) {
           "We therefore fixed the models in advance and did not choose among them by performance."
         },
         "Each estimate comes from patients who had no part in the fit that scored them.",
-        calibration_reading(results), published_sentence(report)
+        transfer_reading(results), calibration_reading(results), published_sentence(report)
       )
     ),
     headed("Limitations", text_limitations(report)),
@@ -46,6 +46,36 @@ finding_sentences <- function(endpoint, results) {
   )
 }
 
+# A score can rank patients and still add nothing.
+overlap_reading <- function(results) {
+  endpoints <- Filter(function(endpoint) {
+    alone <- judging_rows(headline_of(results, fixed_keys(results, "radiomic", endpoint)), results)
+    gains <- rows_where(verdict_rows(results, endpoint), model = "combined")
+    !is.null(gains) && !any(gains$beats) && all((alone$lower > 0.5) %in% TRUE)
+  }, results$run$endpoints$name)
+  if (length(endpoints)) {
+    phrase(
+      "For %s, the score alone did rank patients better than chance. Its information may overlap
+      that of %s, or the study may have been too small to show a gain.",
+      in_words(endpoint_label(results, endpoints)), base_words(results)
+    )
+  }
+}
+
+transfer_reading <- function(results) {
+  rows <- headline_of(results, marked_keys(results, "selected", "sound"))
+  own <- rows_where(rows, cohort = cohorts_in_role(results, "discovery"))
+  tests <- rows_where(rows, cohort = cohorts_in_role(results, "validation"))
+  change <- stats::na.omit(tests$estimate - own$estimate[match(tests$endpoint, own$endpoint)])
+  if (length(change)) {
+    phrase(
+      "From cross-validation to testing, the final model's %s changed by %s; sampling error and
+      differences between the cohorts can both contribute.", metrics_label(tests$metric),
+      print_span(change, print_number)
+    )
+  }
+}
+
 # What a slope whose interval leaves out 1 means for the user of the model.
 calibration_reading <- function(results) {
   slopes <- rows_of_keys(results$calibration, marked_keys(results, "selected", "sound"))
@@ -53,8 +83,8 @@ calibration_reading <- function(results) {
   reading <- function(off, how) {
     if (any(off, na.rm = TRUE)) {
       phrase(
-        "For %s, the calibration slope shows that the predicted risks were %s, so they would need
-        recalibration before use.",
+        "For %s, the calibration slope shows that the predicted risks were %s, so the model would
+        need recalibration before use.",
         in_words(endpoint_label(results, unique(slopes$endpoint[which(off)]))), how
       )
     }

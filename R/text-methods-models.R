@@ -35,23 +35,26 @@ fixed_models_sentences <- function(results) {
     if (combined) "Three models were specified in advance for each endpoint.",
     if (combined) {
       phrase(
-        "The *base model* used %s, and was fitted by ridge-penalised %s.",
+        "The *base model* used %s, and was fitted by %s, with a ridge penalty of %s on standardised
+        coefficients.",
         in_words(c(
           if ("clinical" %in% terms$source) "the clinical predictors",
           if (NROW(measured)) predictor_words(results, measured)
-        )), regression_words(results)
+        )), regression_words(results), results$run$design$base_penalty
       )
     },
     phrase(
-      "The *radiomic model* used one linear score of %s, with no selection of features by outcome.
-      The score was the mean of two ridge regressions of %s: one on the standardised features, and
-      one with each feature scaled by its squared correlation with that target.",
+      "The *radiomic score* was a weighted sum of %s, with no selection by outcome and no tuning.
+      The weights were averaged over two ridge regressions of %s: one on the standardised features,
+      and one with each feature scaled by its squared correlation with that target (penalty %s,
+      against a total variance of 1).",
       if (any(fixed_keys(results, "radiomic")$reduced)) "the pruned features" else "all features",
       in_words(c(
         if (any(timed)) "the martingale residual of the time to event",
         if (!all(timed)) "the binary outcome"
-      ), "or")
+      ), "or"), results$run$design$ridge
     ),
+    if (isTRUE(results$run$design$hospitals > 1)) "The target was centred within each hospital.",
     if (combined) {
       "The *combined model* added the score to the base model. The weight of the score was
       estimated from out-of-fold scores, to avoid overfitting, and was not allowed to be negative."
@@ -125,13 +128,13 @@ families_paragraph <- function(report) {
   }
   sentences(
     phrase(
-      "We also fitted %s, tuned in %s inner folds%s.",
+      "We also fitted %s, tuned in %s inner folds at the %s search budget%s.",
       if (length(families) > 3) {
         paste(length(families), "further kinds of model")
       } else {
         in_words(paste0("\u201c", model_label(families, results = results), "\u201d"))
       },
-      results$run$design$inner_folds, see(report, "table_searches")
+      results$run$design$inner_folds, results$run$settings$budget, see(report, "table_searches")
     ),
     if (was_chosen(results)) {
       "The final model was chosen among the listed candidates in the inner folds. The choice was

@@ -79,6 +79,7 @@ explanation_sentences <- function(results, protocol = "sound") {
       "Features were ranked by their mean absolute Shapley (SHAP) value in discovery
       [@lundberg2017]."
     },
+    shap_sentence(results, protocol),
     if (!is.null(cox)) {
       phrase(
         "As an exploratory analysis, up to %s leading features were each cut at the maximally
@@ -94,6 +95,18 @@ explanation_sentences <- function(results, protocol = "sound") {
         })
       )
     }
+  )
+}
+
+shap_sentence <- function(results, protocol) {
+  rows <- rows_where(results$importance, protocol = protocol, rank = 1)
+  if (is.null(rows[["scale"]])) {
+    return(NULL)
+  }
+  sampled <- grepl("^mlp_|^tabnet$|^average$", rows$model) | is_version1(results)
+  phrase(
+    "These values are on the scale of the %s, and are %s.", in_words(unique(rows$scale), "or"),
+    if (any(sampled)) "estimates" else "exact"
   )
 }
 

@@ -75,9 +75,11 @@ paper_paragraphs <- function(report) {
   paragraphs(
     sentences(
       phrase(
-        "We fitted %s of radiomic model%s to %s (%s), for each endpoint.",
+        "We fitted %s of radiomic model%s to %s (%s), for each endpoint, at the %s search
+        budget.",
         counted(length(unique(radiomic$model)), "kind"), see(report, "table_searches"),
-        counted(length(tables), "feature table"), paste(tables, collapse = "; ")
+        counted(length(tables), "feature table"), paste(tables, collapse = "; "),
+        results$run$settings$budget
       ),
       if (any(keys$reduced)) pruning_sentence(results),
       if (any(keys$voting != "none")) {

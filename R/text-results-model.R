@@ -9,7 +9,13 @@ text_score <- function(report) {
 }
 
 maps_sentence <- function(report) {
-  NULL
+  maps <- report$results$run$maps
+  if (NROW(maps)) {
+    phrase(
+      "Voxel-wise maps show where in the region a leading feature is high or low%s.",
+      see(report, paste0("figure_maps_", maps$endpoint))
+    )
+  }
 }
 
 explanation_paragraph <- function(report, protocol, endpoint, figure) {
@@ -27,7 +33,7 @@ explanation_paragraph <- function(report, protocol, endpoint, figure) {
   folds <- discovery_folds(results)
   sentences(
     phrase(
-      "In %s, a high predicted risk went mainly with %s%s.",
+      "A high risk according to %s went mainly with %s%s.",
       model_words(results, key), in_words(leading_feature_words(results, utils::head(top, 3))),
       see(report, figure)
     ),
@@ -70,7 +76,7 @@ cox_sentences <- function(report, cox) {
     where <- plain(cohort_words(report$results, cohort))
     cited <- see(report, "table_cox")
     if (all(cox$in_sample) && nrow(tested) == 0) {
-      return(paste0("With no test cohort, their hazard ratios are descriptive only", cited, "."))
+      return(paste0("With no test cohort, the features' hazard ratios are descriptive only", cited, "."))
     }
     if (nrow(tested) == 0) {
       return(sprintf("In %s, no feature could be tested at its cutpoint%s.", where, cited))

@@ -9,8 +9,11 @@ text_association <- function(report, keys) {
       risk_group_sentence(report, rows_where(keys, endpoint = endpoint))
     )
   })
-  shown <- see(report, "table_adjusted", "figure_risk_groups")
-  if (length(text)) paragraphs(text, phrase("All estimates are shown by cohort%s.", shown))
+  opening <- sentences(
+    introduce(report, "table_adjusted", "relates each predictor to the outcome"),
+    introduce(report, "figure_risk_groups", "shows the outcomes of the risk groups")
+  )
+  if (length(text)) paragraphs(opening, text)
 }
 
 score_ratios <- function(results, endpoint, analysis, cohorts = results$run$cohorts$name) {
@@ -45,7 +48,7 @@ complete_case_sentence <- function(report, endpoint) {
   rows <- score_ratios(report$results, endpoint, "complete_case")
   if (!is.null(rows)) {
     phrase(
-      "In patients with no missing predictor, the ratio was %s%s.",
+      "In patients with no missing predictor, this ratio was %s%s.",
       by_cohort(report$results, ratio_words(rows$ratio, rows$lower, rows$upper), rows$cohort),
       see(report, "table_adjusted_complete_case")
     )
@@ -60,7 +63,7 @@ risk_group_sentence <- function(report, key) {
     phrase(
       "Between the high- and low-risk groups of %s, the %s was %s.", model_words(results, key),
       ratio_names[[if (competing) "subdistribution" else "hazard"]],
-      by_cohort(results, ratio_words(rows$hr, rows$lower, rows$upper, rows$p), rows$cohort)
+      by_cohort(results, ratio_words(rows$hr, rows$lower, rows$upper, rows$p_logrank), rows$cohort)
     )
   }
 }
@@ -71,10 +74,8 @@ text_calibration <- function(report, keys) {
     key <- rows_where(keys, endpoint = endpoint)
     sentences(calibration_sentences(results, key), net_benefit_sentences(results, key))
   })
-  shown <- see(report, "figure_appraisal")
-  if (length(text)) {
-    paragraphs(text, if (nzchar(shown)) phrase("The curves are drawn for each cohort%s.", shown))
-  }
+  opening <- introduce(report, "figure_appraisal", "shows calibration and decision curves")
+  if (length(text)) paragraphs(opening, text)
 }
 
 calibration_sentences <- function(results, key) {
@@ -120,8 +121,8 @@ net_benefit_sentences <- function(results, key) {
         "Net benefit%s exceeded that of treating all or no patients at thresholds from %s.", where,
         useful
       ),
-      if (length(better)) phrase("From %s it also exceeded that of the base model.", better),
-      if (length(rival) && !length(better)) "It had no sustained advantage over the base model."
+      if (length(better)) phrase("From %s, net benefit also exceeded that of the base model.", better),
+      if (length(rival) && !length(better)) "There was no sustained gain over the base model."
     )
   }))
 }

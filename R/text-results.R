@@ -36,7 +36,7 @@ text_patients <- function(report) {
       phrase("All %s were included%s.", counted(included, "patient"), see(report, "figure_flow"))
     },
     plain(vapply(results$run$cohorts$name, cohort_sentence, "", results)),
-    phrase("Their characteristics are given by cohort%s.", see(report, "table_cohorts"))
+    introduce(report, "table_cohorts", "describes the patients")
   )
 }
 
@@ -47,18 +47,18 @@ cohort_sentence <- function(cohort, results) {
     event <- stats::na.omit(patients[[paste0(endpoint, "_event")]])
     competing <- sum(patients[[paste0(endpoint, "_competing")]], na.rm = TRUE)
     paste0(
-      print_share(sum(event), length(event)), " for ", endpoint_label(results, endpoint),
-      if (competing > 0) paste0(" (and ", counted(competing, "competing death"), ")")
+      event_label(results, endpoint), " in ", print_share(sum(event), length(event)),
+      if (competing > 0) paste0(", with ", counted(competing, "competing death"), ",")
     )
   }, character(1))
   follow <- lapply(endpoints, endpoint_follow_up, patients = patients)
   longest <- follow[[which.max(vapply(follow, function(one) sum(one$time), numeric(1)))]]
   median <- follow_up_quartiles(longest)[1]
   sprintf(
-    "In %s (%s%s), the events numbered %s.", cohort_words(results, cohort),
+    "In %s (%s%s), we observed %s.", cohort_words(results, cohort),
     counted(nrow(patients), "patient"),
     if (is.na(median)) "" else paste("; median follow-up,", print_number(median, 1), "months"),
-    in_words(events)
+    sub(",$", "", gsub(",,", ",", in_words(events), fixed = TRUE))
   )
 }
 
@@ -73,6 +73,13 @@ by_endpoint <- function(results, write) {
 text_performance <- function(report) {
   results <- report$results
   paragraphs(
+    sentences(
+      introduce(report, "table_performance", "sets the models side by side"),
+      phrase(
+        "The supplement has further measures and models%s.",
+        see(report, "table_selected", "table_configurations")
+      )
+    ),
     by_endpoint(results, function(endpoint) {
       key <- judged_key(results, endpoint)
       scored <- each_row(headline_of(results, key))
@@ -83,13 +90,7 @@ text_performance <- function(report) {
         choice_sentence(results, endpoint)
       )
     }),
-    sentences(
-      phrase(
-        "The models are set side by side%s, and the supplement has every model and measure%s.",
-        see(report, "table_performance"), see(report, "table_selected", "table_configurations")
-      ),
-      control_sentence(report), optimism_sentence(report)
-    )
+    sentences(control_sentence(report), optimism_sentence(report))
   )
 }
 
@@ -113,11 +114,11 @@ feature_sets_sentence <- function(report, endpoint) {
   if (!is.null(rows)) {
     rows <- rows[rows$cohort == rows$cohort[1], ]
     gains <- look_up_label(print_gain(results, rows), stats::setNames(
-      c("nothing (no weight)", "an amount that was not estimable"), c(no_weight, no_value)
+      c("nil (no weight)", "not estimable"), c(no_weight, no_value)
     ))
     phrase(
-      "Added singly, the feature sets changed the %s in %s by %s%s.", metric_label(rows$metric[1]),
-      cohort_words(results, rows$cohort[1]),
+      "When each feature set was added alone, the gain in %s in %s was %s%s.",
+      metric_label(rows$metric[1]), cohort_words(results, rows$cohort[1]),
       in_words(paste(gains, "for", feature_set_label(rows$feature_set, results))),
       see(report, "table_added_value")
     )
@@ -163,7 +164,7 @@ control_sentence <- function(report) {
   if (!is.null(control)) {
     means <- tapply(control$auc, in_given_order(control$endpoint), mean)
     phrase(
-      "With shuffled outcomes, where 0.5 is expected, the radiomic model's mean %s was %s%s.",
+      "With shuffled outcomes, where 0.5 is expected, radiomics alone had a mean %s of %s%s.",
       metrics_label(control$metric),
       in_words(paste(print_number(means), "for", endpoint_label(results, names(means)))),
       see(report, "table_control")

@@ -3,7 +3,7 @@
 text_summary <- function(report) {
   paragraphs(
     vapply(report$results$run$endpoints$name, text_answer, "", report = report),
-    text_certainty(report), text_notices(report)
+    text_compared(report$results), text_certainty(report), text_notices(report)
   )
 }
 
@@ -21,19 +21,32 @@ text_answer <- function(report, endpoint) {
   )))
 }
 
+text_compared <- function(results) {
+  sentences(
+    bold("What was compared."),
+    if (!is.null(fixed_keys(results, "combined"))) {
+      phrase(
+        "The base model uses %s. The combined model adds a score made of the radiomic features.",
+        base_words(results)
+      )
+    },
+    phrase(
+      "The %s is 0.5 for a guess and 1 for a perfect ranking of the patients by risk.",
+      metrics_label(headline_metric(results, results$run$endpoints$name))
+    )
+  )
+}
+
 text_certainty <- function(report) {
   results <- report$results
   endpoints <- results$run$endpoints$name
   rows <- stack_rows(endpoints, verdict_rows, results = results)
   verdicts <- if (!is.null(rows)) difference_verdict(results, rows)
-  scored <- judging_rows(headline_of(results, stack_rows(endpoints, judged_key, results = results)), results)
+  keys <- stack_rows(endpoints, judged_key, results = results)
+  scored <- judging_rows(headline_of(results, keys), results)
   reach <- stats::na.omit((rows$difference_upper - rows$difference_lower) / 2)
   sentences(
     bold("How sure can one be?"),
-    phrase(
-      "The %s is 0.5 for a guess and 1 for a perfect ranking of the patients.",
-      metrics_label(scored$metric)
-    ),
     precision_sentence(scored),
     if (length(reach)) {
       phrase(

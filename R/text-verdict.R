@@ -125,7 +125,8 @@ evidence_sentence <- function(results, scored, counts = TRUE) {
       ifelse(
         verdicts == "no weight", "The score got no weight, so there is no difference to estimate.",
         sprintf(
-          "For %s it was %s, and the difference was %s.", fixed_model_words[against$reference],
+          "The %s of %s was %s, and the difference was %s.", metric_label(against$metric),
+          fixed_model_words[against$reference],
           or_not_estimable(print_number(against$reference_estimate)),
           or_not_estimable(print_difference(against))
         )

@@ -8,7 +8,9 @@
 #set table.hline(stroke: 0.5pt)
 #show table.cell.where(y: 0): strong
 #show table: it => {
-  // Feature names are long and have no spaces: let them break after an underscore.
+  // Feature names are long and have no spaces: let them break between their words.
   show "_": mark => mark + h(0.01pt)
-  block(stroke: (y: 0.6pt), small(8pt, it))
+  show regex("[a-z][A-Z]"): pair => pair.text.first() + h(0.01pt) + pair.text.last()
+  let rows = it.children.len() / it.columns.len()
+  block(stroke: (y: 0.6pt), breakable: rows > 16, small(8pt, it))
 }

@@ -13,6 +13,11 @@ endpoints:
   os: {event: vital_status, time: overall_survival_months}
 clinical_predictors: [clinrisk_score, bilobar_disease, chemo_before_liver_resection]
 size: max_tumor_size
+sections: {methods: tcia-methods.md}  # cites the data, as their licence asks
+labels:
+  clinrisk_score: Fong clinical risk score
+  chemo_before_liver_resection: chemotherapy before resection
+  max_tumor_size: largest lesion diameter (cm)
 cohorts:
   tcia:
     role: discovery

@@ -65,11 +65,10 @@ def _drawn_from(results: Path) -> dict[str, bytes]:
     """The files behind the tables and figures. Timings differ in every run and are never shown."""
     run = json.loads((results / "run.json").read_bytes())
     run = {key: value for key, value in run.items() if key not in ("seconds", "tasks")}
-    overlays = {
-        shown["file"]: (results / shown["file"]).read_bytes() for shown in run.get("overlays") or ()
-    }
+    pictures = [shown["file"] for kind in ("overlays", "maps") for shown in run.get(kind) or ()]
     tables = _read(results, ["*.csv", "features/*.csv"])
-    return {**tables, **overlays, "run.json": json.dumps(run).encode()}
+    drawn = {name: (results / name).read_bytes() for name in pictures}
+    return {**tables, **drawn, "run.json": json.dumps(run).encode()}
 
 
 def _draw(files: Files, share: int) -> Files:
