@@ -109,6 +109,8 @@ def _compare(
     is_feature = any(study.size in table for table in cohort.features.values())
     clinical = {*study.clinical_predictors, *([] if is_feature else filter(None, [study.size]))}
     confirmed = list(settings.confirmed)
+    if cohort.internal and cohort.origins:  # Two parts of one table share their units and codes.
+        confirmed += [*recorded.columns, *cohort.features]
     if cohort.size is not None and study.size in confirmed:
         confirmed.append(str(cohort.size.name))  # As a feature, it has lost its prefix.
     scalable = clinical if own_table else set()

@@ -35,7 +35,7 @@ def read_clinical(study: Study, name: str, earlier: Sequence[Cohort], log: Probl
     dated = [c for endpoint in study.endpoints.values() for c in endpoint.date_columns]
     if by_date and not _holds_years(cells[by_date]):
         dated.append(by_date)
-    dates = read_dates(cells.filter(dict.fromkeys(dated)), settings.date_order, log)
+    dates = read_dates(cells.filter(list(dict.fromkeys(dated))), settings.date_order, log)
     outcomes = read_outcomes(study.endpoints, cells, dates, numbers, log)
     described = scaled(_described(study, cells, numbers, earlier, log), settings, log)
     groups, named = _groups(study, cells, earlier)

@@ -21,7 +21,9 @@ _Rows = TypeVar("_Rows", pd.DataFrame, pd.Series)
 def arranged(study: Study, cohorts: Sequence[Cohort], problems: list[Problem]) -> list[Cohort]:
     """One discovery cohort, then the internal tests split from it, then the validation cohorts."""
     named = study.hospital_column or any(one.hospital for one in study.cohorts.values())
-    discoveries, tests, others = [], [], []
+    discoveries: list[Cohort] = []
+    others: list[Cohort] = []
+    tests = []
     for cohort in cohorts:
         log = ProblemLog(cohort.name, study.cohorts[cohort.name].clinical.name, problems)
         if named or len(study.discoveries) > 1:
@@ -130,7 +132,7 @@ def _pooled(cohorts: Sequence[Cohort]) -> Cohort:
         role="discovery",
         table=stacked([cohort.table for cohort in cohorts]),
         predictors=pd.DataFrame(index=index),
-        size=stacked(sizes).rename(sizes[0].name) if len(sizes) == len(cohorts) else None,
+        size=stacked(sizes).rename(str(sizes[0].name)) if len(sizes) == len(cohorts) else None,
         groups=stacked([cohort.groups for cohort in cohorts]),
         features={name: stacked([cohort.features[name] for cohort in cohorts]) for name in shared},
         short_follow_up=stacked([cohort.short_follow_up for cohort in cohorts]),

@@ -1,7 +1,7 @@
 """From a study to cohorts that are ready to fit: checks, extraction, and checks again."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from crlmrad.cohorts.settling import settle
 from crlmrad.cohorts.summary import cohort_lines
 from crlmrad.extraction.case_tasks import case_digests
 from crlmrad.features.settings import Extraction
+from crlmrad.imaging.cases import Case
 from crlmrad.pipeline.measuring import measure
 from crlmrad.pipeline.survey import Survey, stop_with_exclusions, survey
 from crlmrad.problem_log import problem_lines
@@ -29,12 +30,14 @@ class Inputs:
     """The cohorts, with one discovery first and without unstable features, and how they were made.
 
     `icc` is by feature set. `record` holds `run.json`'s `inputs`, `extraction` and `overlays`.
+    `cases` are the included patients with images, by the cohorts of the study file.
     """
 
     cohorts: list[Cohort]
     extraction: Extraction | None
     icc: dict[str, pd.Series] | None
     record: dict[str, Any]
+    cases: dict[str, list[Case]] = field(default_factory=dict)
 
 
 def load_inputs(study: Study, runner: Runner, staging: Path) -> Inputs:
@@ -49,9 +52,9 @@ def load_inputs(study: Study, runner: Runner, staging: Path) -> Inputs:
     rename_measured(cohorts, staging)
     for line in [*cohort_lines(cohorts), *problem_lines(measured.problems)]:
         log.info("%s", line)
-    record = {"inputs": hashes} | measured.record
-    record["overlays"] = renamed_examples(cohorts, record["overlays"])
-    return Inputs(cohorts, found.extraction, measured.icc, record)
+    overlays = renamed_examples(cohorts, measured.record["overlays"])
+    record = {"inputs": hashes, **measured.record, "overlays": overlays}
+    return Inputs(cohorts, found.extraction, measured.icc, record, measured.cases)
 
 
 def _hashes(study: Study, found: Survey, runner: Runner) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The clinical table of patients that a frozen model is applied to, checked as a cohort's is."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,17 +48,11 @@ def read_clinical_table(
     log, table = ProblemLog(file=path.name, flag=SET_FLAG), reading.table.with_codes(reading)
     given = "outcomes" in wanted
     cells, unread = _cells(reading, path, log)
-    names = list(reading.clinical_predictors) if "clinical" in wanted else []
-    sized = "size" in wanted and reading.size and not reading.size_is_feature
-    needed = list(dict.fromkeys([*names, *filter(None, [sized and reading.size])]))
-    if absent := [name for name in needed if name not in cells]:
-        for name in absent if len(absent) < len(needed) else ():
-            (log.error if given else log.warn)(
-                f"There is {no_column(name, unread)}",
-                f"If it is called otherwise, {log.how('columns', {name: 'ITS NAME'})}. To do "
-                "without clinical columns, apply the model in the `radiomic` folder.",
-            )
-        names, needed, sized = [], [], False
+    size = reading.size if "size" in wanted and not reading.size_is_feature else None
+    names = reading.clinical_predictors if "clinical" in wanted else []
+    needed = list(dict.fromkeys([*names, size] if size else names))
+    if not _has_all(needed, cells, unread, log.error if given else log.warn, log):
+        names, needed, size = [], [], None
     if not needed and not given:
         return NewClinical(None, None, None, log.problems)
     idle = [name for name in reading.clinical_predictors if name not in needed]
@@ -82,7 +76,7 @@ def read_clinical_table(
         outcomes = outcomes.rename(columns=lambda column: column.removeprefix(f"{name}_"))
     return NewClinical(
         reading.encoder.encode(measured, log).reindex(patients) if names else None,
-        measured[reading.size].reindex(patients) if sized else None,
+        measured[size].reindex(patients) if size else None,
         None if outcomes is None else outcomes.reindex(patients),
         log.problems,
     )
@@ -119,8 +113,26 @@ def _cells(reading: Reading, path: Path, log: ProblemLog) -> tuple[pd.DataFrame,
         for spelling in reversed(names)
         if spelling in found
     }
-    unread = [column for column in found if column not in wanted]
+    unread = [column for column in found.columns if column not in wanted]
     return by_patient(pd.DataFrame(used), reading.id, log), unread
+
+
+def _has_all(
+    needed: list[str],
+    cells: pd.DataFrame,
+    unread: list[str],
+    report: Callable[[str, str], None],
+    log: ProblemLog,
+) -> bool:
+    """A table with none of the model's clinical columns is ordinary. One with some is misnamed."""
+    absent = [name for name in needed if name not in cells]
+    for name in absent if len(absent) < len(needed) else ():
+        report(
+            f"There is {no_column(name, unread)}",
+            f"If it is called otherwise, {log.how('columns', {name: 'ITS NAME'})}. To do without "
+            "clinical columns, apply the model in the `radiomic` folder.",
+        )
+    return not absent
 
 
 def _joined(

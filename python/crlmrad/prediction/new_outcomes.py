@@ -52,12 +52,12 @@ def _with_coding(name: str, forms: list[Endpoint], cells: pd.Series, log: Proble
             fitting.append((form, sorted(events)))
     if not fitting:
         return forms[0]
-    (form, events), *others = fitting
-    if rival := next((other for _, other in others if other != events), None):
+    (form, first), *others = fitting
+    if rival := next((other for _, other in others if other != first), None):
         log.error(
             f"Column {cells.name!r} holds {quoted(given)}. The model's study did not code {name} "
-            f"in the usual way, so the event could be {listed(events)} or {listed(rival)}.",
-            f"To say which, {log.how('event_values', {name: events})}, or the other likewise.",
+            f"in the usual way, so the event could be {listed(first)} or {listed(rival)}.",
+            f"To say which, {log.how('event_values', {name: first})}, or the other likewise.",
         )
     return form.model_copy(update=forms[0].model_dump(include={"time_unit"}))
 

@@ -1,12 +1,15 @@
 import re
 
 import pytest
-from pydantic import BaseModel
 
 from crlmrad.compendium import root
 from crlmrad.errors import InputError
-from crlmrad.study import cohort as study_sections
+from crlmrad.study.cohort import CohortSettings, Split
+from crlmrad.study.endpoint import Endpoint
+from crlmrad.study.feature_table import FeatureTable
+from crlmrad.study.measurement import Stability
 from crlmrad.study.settings import Study, load_study
+from crlmrad.study.structures import Structures
 from tables.hospital import PREFIXED, cohort, study_file
 
 SHORTEST = """\
@@ -124,9 +127,11 @@ def test_the_shipped_studies_follow_the_paper(name):
 
 def test_the_manual_names_every_key_and_its_example_loads(tmp_path):
     manual = (root() / "docs" / "study-file.md").read_text(encoding="utf-8")
-    blocks = [b for b in vars(study_sections).values() if isinstance(b, type(BaseModel))]
-    keys = {key for block in [Study, *blocks] for key in block.model_fields}
+    keys = {key for block in (Study, CohortSettings, Endpoint, Split) for key in block.model_fields}
     assert {key for key in keys if f"`{key}`" not in manual} == set()
+    pages = "".join(page.read_text(encoding="utf-8") for page in (root() / "docs").glob("*.md"))
+    keys = {key for block in (Structures, FeatureTable, Stability) for key in block.model_fields}
+    assert {key for key in keys if f"`{key}`" not in pages} == set()
     example = re.search(r"(?s)```yaml\n(.*?)```", manual)[1]
     assert len(load(tmp_path, example).cohorts) == 2
 

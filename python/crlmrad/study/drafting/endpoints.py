@@ -58,7 +58,8 @@ def endpoint_lines(
     cells: pd.DataFrame, columns: Sequence[Column], codes: ClinicalTable
 ) -> tuple[list[str], list[str]]:
     """The lines under `endpoints:`, and the columns that they use."""
-    lines, used = [], []
+    lines: list[str] = []
+    used: list[str | None] = []
     for guess in _guesses(cells, columns):
         block, events = _block(guess, cells, codes)
         if lines and events is not None and events < MIN_PER_CLASS:
@@ -92,13 +93,13 @@ def _events(columns: Sequence[Column]) -> Iterator[tuple[str, Column]]:
             named = _family(column)
             for family in families if all(tells) or not named else [named]:
                 yield family, column
-        elif (family := _family(column)) and (
+        elif (named := _family(column)) and (
             len(column.values) == 2 or set(column.values) <= {"0", "1", "2"}
         ):
-            yield family, column
+            yield named, column
     for column in (one for one in later if one.kind == "dates" and not one.named(_FOLLOW_UP)):
-        if family := _family(column):
-            yield family, column
+        if named := _family(column):
+            yield named, column
 
 
 def _guesses(cells: pd.DataFrame, columns: Sequence[Column]) -> list[_Guess]:
@@ -140,14 +141,15 @@ def _times(
         longest = pd.to_numeric(cells[time.name], errors="coerce").quantile(0.9)
         unit = next((f"{unit}s" for unit in ("day", "year") if time.named(unit)), None)
         unit = unit or ("days" if longest > LONGEST_MONTHS else None)
-        return {"time": time.name} | ({"time_unit": unit} if unit else {})
+        return {"time": time.name, "time_unit": unit} if unit else {"time": time.name}
     start, last = first("dates", r"surg|resect|operat|hepatect"), first("dates", _FOLLOW_UP)
     if not (start and last):
         return {}
     dates = [one for one in columns if one.kind == "dates" and one not in (start, last)]
     dated = next((c for c in dates if _family(c) == family and _site(c) == _site(event)), None)
     dated = dated or next((one for one in dates if _filled_with(cells, one, event)), None)
-    own = {"event_date": dated and dated.name} if dated or family not in {"os", "dss"} else {}
+    needed = dated or family not in {"os", "dss"}
+    own = {"event_date": dated.name if dated else None} if needed else {}
     return {"start_date": start.name, **own, "last_contact_date": last.name}
 
 
