@@ -121,6 +121,16 @@ def prune(features: pd.DataFrame, threshold: float = MAX_CORRELATION) -> pd.Data
 
 def feature_matrix(features: pd.DataFrame, names: Sequence[str]) -> Array:
     """The named columns as floats, with every value that is not finite as NaN."""
+    if list(names) != features.columns.tolist() or features.columns.has_duplicates:
+        features = features.iloc[:, _positions(features, names)]
+    try:
+        x = features.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Features must be numbers or gaps ({error}).") from error
+    return np.where(np.isfinite(x), x, np.nan)
+
+
+def _positions(features: pd.DataFrame, names: Sequence[str]) -> Array:
     columns = features.columns.astype(str)
     if columns.has_duplicates:
         repeated = columns[columns.duplicated()].tolist()
@@ -132,8 +142,4 @@ def feature_matrix(features: pd.DataFrame, names: Sequence[str]) -> Array:
             f"The table lacks {len(absent)} of the model's features: {listed(absent, 5)}. "
             "Extract and name the features as they were in training."
         )
-    try:
-        x = features.iloc[:, positions].to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Features must be numbers or gaps ({error}).") from error
-    return np.where(np.isfinite(x), x, np.nan)
+    return positions

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Patients:
         hospital = self.groups["hospital"].fillna("unknown")
         return hospital if hospital.nunique() > 1 else None
 
-    @property
+    @cached_property
     def likelihood(self) -> Likelihood:
         """The outcomes, as a regression reads them."""
         if not self.has_times:

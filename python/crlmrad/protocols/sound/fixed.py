@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.explanation import Feature, shap_table, top_features
+from crlmrad.evaluation.explanation import TOP, Feature
 from crlmrad.models import equation
 from crlmrad.models.additive import Additive
 from crlmrad.models.preparation import Preparation
@@ -103,7 +103,8 @@ def _ranking(features: Mapping[str, Columns], score: Score) -> list[Feature]:
     sizes = [
         np.abs(features[name].training).mean(axis=0) * beta for name, beta in score.beta.items()
     ]
-    return top_features(shap_table(np.concatenate(sizes)[None], names))
+    size = np.abs(np.concatenate(sizes))
+    return [names[at] for at in np.argsort(-size, kind="stable")[:TOP] if size[at] > 0]
 
 
 @dataclass(frozen=True)
