@@ -6,11 +6,13 @@
 #' @param model A frozen model's folder, such as `results/models/recurrence`.
 #' @param newdata A data frame or file of features, laid out as in training; a folder of DICOM; or
 #'   a CSV of `patient,image,liver,lesions`.
-#' @param clinical The patients' clinical table, as a data frame or a file. The model needs it if
-#'   it uses clinical predictors. With outcomes in it, the model is also validated.
+#' @param clinical The patients' clinical table, as a data frame or a file. Without it, a combined
+#'   model gives the risk from its radiomic score alone. With outcomes in it, the model is validated.
 #' @param liver,lesions Patterns that pick the structures in images.
 #' @param out A folder in which to keep the explanations and the validation report. By default
 #'   they are discarded.
+#' @param ... Further options of `crlmrad predict`, such as `segment_liver = "missing"` or
+#'   `set = "scale: {size: 0.1}"`.
 #' @return A data frame with one row for each patient: `patient`, `risk` and the other columns of
 #'   `predictions.csv`.
 #' @examples
@@ -20,7 +22,7 @@
 #' }
 #' @export
 predict_risk <- function(model, newdata, clinical = NULL, liver = NULL, lesions = NULL,
-                         out = NULL) {
+                         out = NULL, ...) {
   scratch <- withr::local_tempdir()
   if (is.null(out)) out <- file.path(scratch, "out")
   if (is.data.frame(newdata)) newdata <- write_exactly(newdata, file.path(scratch, "newdata.csv"))
@@ -28,9 +30,11 @@ predict_risk <- function(model, newdata, clinical = NULL, liver = NULL, lesions 
     clinical <- write_exactly(clinical, file.path(scratch, "clinical.csv"))
   }
   if (!is.null(clinical)) clinical <- one_path(clinical)
+  further <- list(...)
+  names(further) <- gsub("_", "-", names(further))
   run_command(
     "predict", c(one_path(model), one_path(newdata)),
-    list(out = one_path(out), clinical = clinical, liver = liver, lesions = lesions)
+    c(list(out = one_path(out), clinical = clinical, liver = liver, lesions = lesions), further)
   )
   read_result_csv(file.path(out, "predictions.csv"))
 }
@@ -38,7 +42,6 @@ predict_risk <- function(model, newdata, clinical = NULL, liver = NULL, lesions 
 #' @rdname predict_risk
 #' @param object Results, from [read_results()] or [run_study()].
 #' @param endpoint Whose model to use. It may be left out if the study has only one endpoint.
-#' @param ... Passed to `predict_risk()`.
 #' @exportS3Method stats::predict
 predict.crlmrad_results <- function(object, newdata, endpoint = NULL, ...) {
   predict_risk(file.path(object$path, "models", one_endpoint(object, endpoint)), newdata, ...)

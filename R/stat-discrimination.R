@@ -118,7 +118,8 @@ uno_rows <- function(rows, at) {
 independent_pairs <- function(rows, metric, at) {
   patients <- rows[!duplicated(rows$patient), ]
   if (metric == "auc") return(min(tabulate(patients$outcome + 1, 2)))
-  min(sum(patients$event[metric == "c_index" | patients$time <= at]), nrow(patients) %/% 2)
+  until <- if (metric == "c_index") Inf else at
+  min(sum(patients$event[patients$time <= until]), nrow(patients) %/% 2)
 }
 
 # On the logit scale, with Student's t. A perfect ranking has no standard error: below its lower

@@ -9,12 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from crlmrad.cohorts.assemble import read_cohorts
-from crlmrad.evaluation.metrics import metrics
-from crlmrad.protocols.inclusion import patients_for
 from crlmrad.protocols.paper import protocol as paper
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Effort, Plan, in_turn
-from crlmrad.protocols.sound.families import OUTER, cross_validate
+from crlmrad.protocols.sound.controls import out_of_fold_estimate
 from crlmrad.results.key import Key
 from crlmrad.study.settings import load_study
 
@@ -25,13 +23,12 @@ KEY = Key("sound", "recurrence", "ratio", False, "random_forest")
 def both_protocols(patients: Patients) -> tuple[float, float]:
     plan = Plan(KEY.endpoint, (KEY.feature_set,), (False,), (KEY.model,), Effort())
     published = paper.evaluate(plan, patients, [], in_turn).tables["selection"]["auc"].item()
-    nested = cross_validate(patients, [KEY], plan.effort, in_turn, label="", folds=OUTER)
-    return published, metrics(nested.out_of_fold(KEY))["auc"]
+    return published, out_of_fold_estimate(KEY, patients.untimed(), plan.effort)
 
 
 def main() -> None:
     study = load_study(Path(os.environ["CRLMRAD_REFERENCE_DATA"]) / "tcia" / "all-patients.yml")
-    (patients,) = patients_for(study, read_cohorts(study)[0], KEY.endpoint, "paper")
+    patients = paper.included(study, read_cohorts(study)[0][0], KEY.endpoint)
     patients = patients.only(KEY.feature_set, harmonised=False)
     shuffled = np.mean([both_protocols(patients.shuffled(seed)) for seed in range(SHUFFLES)], 0)
     print("| Outcomes | `paper` | `sound` |\n|---|---|---|")

@@ -21,9 +21,10 @@ from sklearn.model_selection import StratifiedKFold
 
 from crlmrad.models import registry
 from crlmrad.models.neural.mlp import fit_mlp
-from crlmrad.models.preparation import prepare
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.search import Candidate, Parameters
+from crlmrad.protocols.paper.training import prepare
+from crlmrad.protocols.patients import Patients
 from crlmrad.tasks.worker import ENVIRONMENT
 
 PATIENTS, EVENTS, FACTORS = 197, 131, 30
@@ -45,7 +46,9 @@ def synthetic_folds(features: int, seed: int) -> list[Fold]:
     table = table.add_prefix("feature_")
     liability = 0.4 * factors[:, 0] + rng.normal(size=PATIENTS)
     outcome = (liability.argsort().argsort() >= PATIENTS - EVENTS).astype(float)
-    prepared = prepare(table, outcome, protocol="paper", reduced=False, smote=True, seed=seed)
+    prepared = prepare(
+        Patients("", {"lmax": table}, pd.DataFrame({"outcome": outcome})), False, seed
+    )
     rows = Sample(
         np.vstack([prepared.preparation.transform(table), prepared.synthetic_x]),
         np.concatenate([outcome, prepared.synthetic_outcome]),

@@ -29,7 +29,7 @@ risk_regression <- function(cohort, risk) {
   at <- attr(cohort, "at")
   cohort$status <- (cohort$event + 2 * cohort$competing)
   late <- cohort$time > at
-  cohort$status[late] <- 0
+  cohort$status[late] <- 1
   cohort$time[late] <- at + 1
   riskRegression::Score(
     list(risk = risk), data = cohort, times = at, cause = 1, cens.model = "cox", null.model = FALSE,

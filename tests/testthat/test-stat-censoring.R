@@ -14,7 +14,7 @@ test_that("the weighted AUC and Brier score are riskRegression's", {
 test_that("the observed risk, the curve and the net benefit are Aalen and Johansen's", {
   incidence <- function(patients, at) {
     state <- factor(patients$event + 2 * patients$competing, 0:2)
-    summary(survival::survfit(survival::Surv(patients$time, state) ~ 1), at)$pstate[, 2]
+    summary(survival::survfit(survival::Surv(patients$time, state) ~ 1), at)$pstate[[2]]
   }
   for (cohort in real_cohorts()) {
     at <- attr(cohort, "at")
@@ -45,7 +45,7 @@ test_that("the weighted slope and its robust limits are those of glm and sandwic
 test_that("a score that only marks recent patients is not flattered", {
   withr::local_seed(1)
   recent <- rnorm(6000)
-  ends <- cbind(rexp(6000, exp(0.8 * recent) / 40), rexp(6000, 1 / 30))
+  ends <- cbind(rexp(6000, exp(recent) / 40), rexp(6000, 1 / 30))
   time <- pmin(ends[, 1], ends[, 2])
   event <- as.integer(ends[, 2] < ends[, 1])
   auc <- function(score) {

@@ -62,7 +62,9 @@ class Harmonisation:
 
         count, mean, _ = _moments(np.vstack(groups))
         sd = np.sqrt(sum(_moments(group)[2] for group in groups) / np.maximum(count, 1))
-        sd[sd <= 1e-12 * np.abs(mean)] = 0
+        # A flag, such as a mutation, is no scanner's doing.
+        flag = ((x == 0) | (x == 1) | np.isnan(x)).all(axis=0)
+        sd[flag | (sd <= 1e-12 * np.abs(mean))] = 0
         varies = sd > 0
         shift, spread = np.zeros((len(batches), len(sd))), np.ones((len(batches), len(sd)))
         for i in large:

@@ -3,21 +3,19 @@
 import shutil
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 import crlmrad
-from crlmrad.cohorts.feature_tables import recorded_settings
 from crlmrad.extraction.provenance import recorded_extraction
-from crlmrad.features.settings import Extraction
 from crlmrad.models.equation import Equation
 from crlmrad.models.shapley import summarise_background
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.prediction.card import model_card
-from crlmrad.prediction.frozen import Description, Discrimination, FrozenModel, raw_values
-from crlmrad.prediction.new_clinical import reading_record
+from crlmrad.prediction.description import Description, Discrimination
+from crlmrad.prediction.frozen import FrozenModel, raw_values
 from crlmrad.prediction.novelty import Novelty
+from crlmrad.prediction.reading import Reading
 from crlmrad.protocols.plan import Findings
 from crlmrad.results.csv_files import write_csv
 from crlmrad.results.key import Key
@@ -68,7 +66,9 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
     found["role"] = [cohorts[name].role for name in found["cohort"]]
     found["internal"] = [cohorts[name].internal for name in found["cohort"]]
     found = found.reindex(columns=list(Discrimination.model_fields)).astype(object)
-    extraction, reading = _provenance(study, inputs, key.endpoint)
+    reading = Reading.of(study, inputs.cohorts[0], key.endpoint)
+    features = study.cohorts[study.discovery].features
+    extraction = recorded_extraction(features.file) if features else inputs.extraction
     return Description.model_validate(
         {
             **key._asdict(),
@@ -90,17 +90,3 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
             "recalibration": model.recalibration and astuple(model.recalibration),
         }
     )
-
-
-def _provenance(
-    study: Study, inputs: Inputs, endpoint: str
-) -> tuple[Extraction | None, dict[str, Any]]:
-    """The settings that made the discovery features, where known, and how its tables were read."""
-    settings, discovery = study.cohorts[study.discovery], inputs.cohorts[0]
-    table, id_column = settings.features, settings.columns.get(study.id, study.id)
-    size = None if discovery.size is None else discovery.size.name
-    reading = reading_record(study, discovery, endpoint) | {
-        "recorded_settings": recorded_settings(table, id_column) if table else [],
-        "size_is_feature": size in discovery.features["lmax"],
-    }
-    return recorded_extraction(table.file) if table else inputs.extraction, reading

@@ -3,16 +3,17 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from crlmrad.errors import InputError
+from crlmrad.messages import listed
 from crlmrad.models.combat import NEW_HOSPITAL
 from crlmrad.models.predictor import damaged, from_arrays, to_arrays
 from crlmrad.models.preparation import Preparation
@@ -20,62 +21,13 @@ from crlmrad.models.recalibration import Recalibration
 from crlmrad.models.risk_model import RiskModel, is_feature_set
 from crlmrad.models.samples import Array
 from crlmrad.models.shapley import shap_values
+from crlmrad.prediction.description import FORMAT_VERSION, Description
 from crlmrad.prediction.novelty import Novelty
 from crlmrad.tasks.digests import file_digest
 
-FORMAT_VERSION = 2
 _MOST_GAPS = 0.2
-
-
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Discrimination(_Record):
-    """How well the model ranked one cohort of its study. `auc` holds the value of `metric`."""
-
-    cohort: str
-    role: str
-    n: int
-    events: int
-    auc: float | None
-    lower: float | None
-    upper: float | None
-    corrected: float | None = None
-    metric: Literal["auc", "c_index"] = "auc"
-    internal: bool = False
-
-
-class Description(_Record):
-    """`model.json`. `reading` holds the study settings by which new data are read.
-
-    `baseline` is one patient's risk by month. `checksum` is that of the arrays, and
-    `radiomic_checksum` that of the model in `radiomic/`. Version 1 lacks the fields with a default.
-    """
-
-    format_version: int = FORMAT_VERSION
-    crlmrad_version: str
-    title: str
-    synthetic: bool
-    protocol: Literal["sound", "paper"]
-    endpoint: str
-    label: str
-    horizon: float | None
-    feature_set: str
-    reduced: bool
-    model: str
-    voting: str
-    sources: list[str]
-    threshold: float
-    risk_cut: float
-    performance: list[Discrimination]
-    extraction: dict[str, Any] | None
-    reading: dict[str, Any]
-    competing: bool = False
-    baseline: list[tuple[float, float]] | None = None
-    recalibration: tuple[float, float] | None = None
-    checksum: str | None = None
-    radiomic_checksum: str | None = None
+SCORE_ALONE = "From the radiomic score alone: the combined model's other inputs were not given."
+Tables = pd.DataFrame | Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -83,53 +35,35 @@ class FrozenModel:
     """A fitted model with all that is needed to apply and explain it, and no patient's data.
 
     Its methods take a table for each of `description.sources`, indexed by patient; a model with
-    one source takes that table alone.
+    one feature set takes that table alone. A combined model that is given features alone hands them
+    to its `radiomic` score.
     """
 
     description: Description
     model: RiskModel
     background: Array
     novelty: Novelty
+    radiomic: "FrozenModel | None" = None
 
-    def predict(self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-        """Each patient's `risk`, `predicted` class, `risk_group`, and any `warning`."""
-        inputs = self._inputs(tables)
-        raw = raw_values(self.model, inputs)
-        if (empty := raw.isna().all(axis=1)).any():
-            raise InputError(
-                f"{', '.join(map(str, raw.index[empty][:10]))}: every value that the model reads "
-                "is missing, so there is no risk to give. Fill them in, or leave the patient out."
-            )
-        risk = self.model.risk(inputs, self._batch(raw))
-        far = self.novelty.distance(raw) > self.novelty.limit
-        # By source: a missing clinical predictor must not be lost among a thousand features.
-        source = pd.Index([source for source, _ in self.model.features])
-        gaps = raw.isna().set_axis(source, axis=1).T.groupby(level=0).mean().max().to_numpy()
-        warnings = [
-            " ".join(
-                ["Unlike 99% of the training patients; the risk may not hold."] * bool(is_far)
-                + [f"{share:.0%} of one of the model's input tables is missing, and was filled in."]
-                * bool(share > _MOST_GAPS)
-            )
-            for is_far, share in zip(far, gaps, strict=True)
-        ]
-        verdict = {
-            "risk": risk,
-            "predicted": (risk >= self.model.threshold).astype(int),
-            "risk_group": risk_group(risk, self.description.risk_cut),
-            "unusual": far | (gaps > _MOST_GAPS),
-            "warning": warnings,
-        }
-        return pd.DataFrame(verdict, index=raw.index.rename("patient"))
+    def able_with(self, sources: Collection[str]) -> "FrozenModel":
+        """This model or, if `sources` lack what it reads beside the features, its score alone."""
+        whole = all(name in sources or is_feature_set(name) for name in self.description.sources)
+        return self if whole else self.radiomic or self
 
-    def explain(
-        self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]
-    ) -> tuple[pd.DataFrame, float]:
-        """SHAP values by patient and feature, and the base risk that they add to."""
-        inputs = self._inputs(tables)
-        raw = raw_values(self.model, inputs)
-        x = self.model.prepared(inputs, self._batch(raw))
-        values, base = shap_values(self.model.predictor, x, self.background, 0)
+    def predict(self, tables: Tables) -> pd.DataFrame:
+        """Each patient's `risk`, `predicted` class, `risk_group`, any `warning`, the `model`."""
+        used, inputs = self._inputs(tables)
+        verdict = used._verdict(inputs)
+        if used is not self:
+            verdict["warning"] = (f"{SCORE_ALONE} " + verdict["warning"]).str.strip()
+        return verdict.assign(model=used.description.model)
+
+    def explain(self, tables: Tables) -> tuple[pd.DataFrame, float]:
+        """SHAP values by patient and feature, and their base, on the model's own scale."""
+        used, inputs = self._inputs(tables)
+        raw = raw_values(used.model, inputs)
+        x = used.model.prepared(inputs, _batch(raw))
+        values, base = shap_values(used.model.predictor, x, used.background, 0)
         return pd.DataFrame(values, index=raw.index, columns=raw.columns), base
 
     def curve(self, risk: float) -> pd.Series | None:
@@ -162,21 +96,55 @@ class FrozenModel:
         (folder / "model.json").write_text(text, encoding="utf-8")
         return checksum
 
-    def _inputs(
-        self, tables: pd.DataFrame | Mapping[str, pd.DataFrame]
-    ) -> Mapping[str, pd.DataFrame]:
-        sources: list[str] = list(self.description.sources)
-        first, *others = sources
-        inputs = {first: tables} if isinstance(tables, pd.DataFrame) else tables
-        if set(sources) - set(inputs):
-            raise InputError(f"This model needs a table for each of: {', '.join(sources)}.")
-        if not all(inputs[other].index.equals(inputs[first].index) for other in others):
+    def _inputs(self, tables: Tables) -> tuple["FrozenModel", Mapping[str, pd.DataFrame]]:
+        if isinstance(tables, pd.DataFrame):
+            tables = {
+                min(self.description.sources, key=lambda name: not is_feature_set(name)): tables
+            }
+        used = self.able_with(tables)
+        first, *others = sources = used.description.sources
+        if set(sources) - set(tables):
+            example = ", ".join(f"{name!r}: ..." for name in sources)
+            raise InputError(f"This model needs a table for each of its sources: {{{example}}}.")
+        if not all(tables[other].index.equals(tables[first].index) for other in others):
             raise InputError("The tables must list the same patients in the same order.")
-        return inputs
+        return used, tables
 
-    @staticmethod
-    def _batch(raw: pd.DataFrame) -> pd.Series:
-        return pd.Series(NEW_HOSPITAL, index=raw.index)
+    def _verdict(self, inputs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+        raw = raw_values(self.model, inputs)
+        gaps = raw.isna()
+        if (empty := gaps.all(axis=1)).any():
+            raise InputError(
+                f"{listed(raw.index[empty])}: every value that the model reads is missing, so "
+                "there is no risk to give. Fill them in, or leave the patient out."
+            )
+        risk = self.model.risk(inputs, _batch(raw))
+        far = self.novelty.distance(raw) > self.novelty.limit
+        sparse = (share := gaps.mean(axis=1).to_numpy()) > _MOST_GAPS
+        # One clinical predictor can count for as much as a thousand features, so each is named.
+        terms = gaps.loc[:, [not is_feature_set(source) for source, _ in self.model.features]]
+        warnings = [
+            " ".join(
+                ["Unlike 99% of the training patients; the risk may not hold."] * bool(far[at])
+                + [f"{share[at]:.0%} of the model's inputs are missing, and were filled in."]
+                * bool(sparse[at])
+                + [f"Unknown, and taken as discovery's median: {listed(terms.columns[unknown])}."]
+                * bool(unknown.any())
+            )
+            for at, unknown in enumerate(terms.to_numpy(dtype=bool))
+        ]
+        verdict = {
+            "risk": risk,
+            "predicted": (risk >= self.model.threshold).astype(int),
+            "risk_group": np.where(risk > self.description.risk_cut, "high", "low"),
+            "unusual": far | sparse,
+            "warning": warnings,
+        }
+        return pd.DataFrame(verdict, index=raw.index.rename("patient"))
+
+
+def _batch(raw: pd.DataFrame) -> pd.Series:
+    return pd.Series(NEW_HOSPITAL, index=raw.index)
 
 
 def raw_values(model: RiskModel, inputs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -193,11 +161,6 @@ def raw_values(model: RiskModel, inputs: Mapping[str, pd.DataFrame]) -> pd.DataF
     return pd.concat(tables, axis=1).set_axis(inputs[next(iter(model.preparations))].index)
 
 
-def risk_group(risk: Array, cut: float) -> Array:
-    """`high` strictly above the cut, and otherwise `low`."""
-    return np.where(risk > cut, "high", "low")
-
-
 def load_model(path: str | Path) -> FrozenModel:
     """Open a `models/<endpoint>` folder. Nothing in it is run as code."""
     folder = Path(path).expanduser()
@@ -211,7 +174,9 @@ def load_model(path: str | Path) -> FrozenModel:
         record = json.loads((folder / "model.json").read_bytes())
         version = record["format_version"]
         if version in range(1, FORMAT_VERSION + 1):
-            return _rebuild(Description.model_validate(record), folder / "arrays.npz")
+            return _with_score(
+                _rebuild(Description.model_validate(record), folder / "arrays.npz"), folder
+            )
     except InputError:
         raise
     except ValidationError as error:
@@ -233,6 +198,15 @@ def load_model(path: str | Path) -> FrozenModel:
         f"{folder} has format version {version}, and this crlmrad reads up to {FORMAT_VERSION}. "
         "Upgrade crlmrad."
     )
+
+
+def _with_score(frozen: FrozenModel, folder: Path) -> FrozenModel:
+    if frozen.description.model != "combined" or not (folder / "radiomic").exists():
+        return frozen
+    score = load_model(folder / "radiomic")
+    if score.description.checksum != frozen.description.radiomic_checksum:
+        raise ValueError("its `radiomic` folder is from another run")
+    return replace(frozen, radiomic=score)
 
 
 def _rebuild(description: Description, file: Path) -> FrozenModel:

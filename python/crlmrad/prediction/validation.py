@@ -10,10 +10,11 @@ import pandas as pd
 from crlmrad.evaluation.appraisal import appraise
 from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
 from crlmrad.evaluation.subgroups import MIN_PER_CLASS, informative
+from crlmrad.prediction.description import NEW
 from crlmrad.prediction.frozen import FrozenModel
-from crlmrad.prediction.new_clinical import NEW
+from crlmrad.prediction.new_patients import NewPatients
 from crlmrad.report.render import render_report
-from crlmrad.results.csv_files import write_csv
+from crlmrad.results.csv_files import write_csv, write_problems
 from crlmrad.results.key import KEY, Key
 from crlmrad.results.record import versions, write_record
 from crlmrad.tasks.runner import Runner
@@ -25,15 +26,17 @@ log = logging.getLogger(__name__)
 def validate(
     frozen: FrozenModel,
     risks: pd.DataFrame,
-    outcomes: pd.DataFrame,
+    patients: NewPatients,
     record: dict[str, Any],
-    out: Path,
+    folder: Path,
     runner: Runner,
-    report: bool,
-) -> None:
-    """Write `out/validation/`, laid out as a study's results are, and the report beside it."""
+) -> bool:
+    """Write `folder`, laid out as a study's results are, if there are events enough."""
+    assert patients.outcomes is not None
     about = frozen.description
-    outcomes = outcomes.reindex(columns=["outcome", "time", "event", "competing"]).astype(float)
+    outcomes = patients.outcomes.reindex(columns=["outcome", "time", "event", "competing"]).astype(
+        float
+    )
     timed = bool(outcomes["time"].notna().any())
     outcomes = outcomes.fillna({"competing": 0}).dropna(subset=["event", *["time"] * timed])
     risks = risks.loc[outcomes.index]
@@ -43,7 +46,7 @@ def validate(
             "have it.",
             *(MIN_PER_CLASS, outcomes["event"].sum(), len(outcomes)),
         )
-        return
+        return False
     key = Key(**about.model_dump(include=set(KEY)))
     verdicts = {key: Verdicts.frozen(risks["risk"].to_numpy(), about.threshold, about.risk_cut)}
     cohort = ScoredCohort(NEW, outcomes, about.horizon, verdicts, outcomes[[]])
@@ -52,8 +55,7 @@ def validate(
     tables["selection"] = key.label(
         pd.DataFrame({"selected": [True], "explained": False, "threshold": about.threshold})
     )
-    folder = out / "validation"
-    folder.mkdir()
+    write_problems(patients.problems, folder / "problems.csv")
     for stem, table in tables.items():
         write_csv(table, folder / f"{stem}.csv")
     endpoint = record["endpoints"][0] | {
@@ -68,8 +70,12 @@ def validate(
         "unusual": int(risks["unusual"].sum()),
     }
     write_record(record | own, folder, Stopwatch(), runner)
-    if report:
-        runner.release_workers()
-        render_report(folder, runner, document="validation.qmd")
-        for document in folder.glob("report.*"):
-            shutil.move(document, out)
+    return True
+
+
+def render_validation(folder: Path, runner: Runner) -> None:
+    """Write the report of `folder` beside it."""
+    runner.release_workers()
+    render_report(folder, runner, document="validation.qmd")
+    for document in folder.glob("report.*"):
+        shutil.move(document, folder.parent)

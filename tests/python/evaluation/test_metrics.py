@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from crlmrad.evaluation.metrics import metrics, resampled_metrics, resamples, youden_threshold
-from crlmrad.evaluation.transfer import feature_shift, subgroup_auc
+from crlmrad.evaluation.metrics import metrics, youden_threshold
+from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
+from crlmrad.evaluation.subgroups import subgroup_rows
+from crlmrad.evaluation.transfer import feature_shift
 from crlmrad.protocols.patients import assign_folds
+from crlmrad.results.key import Key
 
 seeds = st.integers(0, 10**6)
 
@@ -36,13 +39,10 @@ def test_metrics_equal_scikit_learns_with_ties(seed):
 
 
 @given(seeds)
-def test_a_row_of_weights_is_a_resample_of_patients(seed):
-    rows, weights = scored(seed), resamples(60, 2, seed)
-    drawn = rows.loc[rows.index.repeat(weights[1].astype(int))]
-    assert len(drawn) == 60
-    assert resampled_metrics(rows, weights).iloc[1].tolist() == pytest.approx(
-        by_scikit_learn(drawn)
-    )
+def test_a_weight_counts_a_patient_that_often(seed):
+    rows = scored(seed).assign(weight=np.random.default_rng(seed).integers(1, 4, 60))
+    drawn = rows.loc[rows.index.repeat(rows.weight)]
+    assert metrics(rows).tolist() == pytest.approx(by_scikit_learn(drawn))
 
 
 @given(seeds)
@@ -67,9 +67,13 @@ def test_folds_share_out_events_non_events_and_unknowns(seed):
 
 
 def test_a_subgroup_has_its_own_auc_unless_it_is_too_small():
-    rows = scored(3).assign(patient=[f"p{i}" for i in range(60)])
-    groups = pd.DataFrame({"scanner": ["a"] * 52 + ["b"] * 7 + [None]}, index=rows.patient)
-    table = subgroup_auc(rows, groups).set_index("level")
+    rows, key = scored(3), Key("sound", "e", "all", False, "radiomic")
+    outcomes = rows[["outcome"]].assign(time=np.nan, event=rows.outcome, competing=0)
+    groups = pd.DataFrame({"scanner": ["a"] * 52 + ["b"] * 7 + [None]})
+    cohort = ScoredCohort(
+        "v", outcomes, None, {key: Verdicts.frozen(rows.risk.to_numpy(), 0.5, 0.5)}, groups
+    )
+    table = subgroup_rows(cohort, key, 1).set_index("level")
     assert table.n.to_dict() == {"a": 52, "b": 7}
     assert table.auc["a"] == pytest.approx(by_scikit_learn(rows[:52])[0])
     assert np.isnan(table.auc["b"])

@@ -97,21 +97,12 @@ def test_survival_trees_do_not_grow_with_a_large_cohort():
     assert len(forest.value) / len(forest.roots) < 2 * 500 / 4
 
 
-@pytest.mark.parametrize("direction", [1, -1])
-def test_the_size_model_has_the_auc_of_size_even_where_that_is_below_chance(direction):
-    train = sample(width=1)
-    train = replace(train, x=direction * train.x)
-    risk = tuned("size", train)[1].risk(train.x)
-    assert auc(train.outcome, risk) == pytest.approx(roc_auc_score(train.outcome, train.x))
-
-
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
         ("logit", {"outcome": np.ones(60)}, "same outcome"),
         ("cox_net", {"time": None, "event": None}, "need follow-up times"),
         ("survival_forest", {"event": np.zeros(60)}, "has an event"),
-        ("size", {}, "one column"),
         ("svm", {}, "no model called 'svm'"),
     ],
 )

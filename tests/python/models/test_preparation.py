@@ -11,7 +11,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
 from crlmrad.errors import InputError
-from crlmrad.models.preparation import Preparation, prepare
+from crlmrad.models.preparation import Preparation
+from crlmrad.protocols.paper import training as paper
+from crlmrad.protocols.patients import Patients
+from crlmrad.protocols.sound import preparation as sound
 
 OUTCOME = (np.arange(41) % 3 == 0).astype(float)
 SCANNER = pd.Series(["a", "b"] * 20 + ["a"])
@@ -25,8 +28,19 @@ def table(seed=0, rows=41):
     return pd.DataFrame(x * 10.0 ** np.arange(-4, 4)).add_prefix("wavelet-f")
 
 
-def prepared(features, protocol="sound", reduced=False, outcome=OUTCOME, **options):
-    return prepare(features, outcome, protocol=protocol, reduced=reduced, seed=1, **options)
+def prepared(
+    features,
+    protocol="sound",
+    reduced=False,
+    outcome=OUTCOME,
+    smote=False,
+    batch=None,
+    source="lmax",
+):
+    patients = Patients("", {source: features}, pd.DataFrame({"outcome": outcome}), batch=batch)
+    if protocol == "paper":
+        return paper.prepare(patients, reduced, seed=1)
+    return sound.prepare(patients, source, reduced=reduced, smote_seed=1 if smote else None)
 
 
 @given(st.integers(0, 10_000))
@@ -77,17 +91,30 @@ def test_pruning_keeps_the_first_of_each_correlated_group(seed):
 
 @pytest.mark.parametrize("protocol", ["sound", "paper"])
 def test_empty_and_constant_features_are_dropped_and_one_is_enough(protocol):
-    features = table().iloc[:, :1].assign(empty=np.nan, flat=0.1, rare=np.eye(41)[0])
+    features = (
+        table().iloc[:, :1].assign(empty=np.nan, flat=0.1, rare=np.eye(41)[0] + 2 * np.eye(41)[1])
+    )
     ours = prepared(features, protocol, reduced=True, smote=protocol == "paper")
     assert ours.preparation.outputs == ("wavelet-f0",)
     assert ours.pruning["kept"].tolist() == [True, False, False, False]
     assert ours.pruning["displaced_by"].isna().all()
 
 
-def test_without_clipping_a_rare_predictor_stays():
+@pytest.mark.parametrize(
+    ("protocol", "source"), [("sound", "lmax"), ("sound", "clinical"), ("paper", "clinical")]
+)
+def test_a_rare_flag_or_predictor_is_not_clipped_away(protocol, source):
     features = pd.DataFrame({"rare": np.eye(41)[0]})
-    ours = prepared(features, clip=False).preparation.transform(features)
+    ours = prepared(features, protocol, source=source).preparation.transform(features)
     assert_allclose(ours, StandardScaler().fit_transform(features))
+
+
+def test_a_size_enters_as_its_logarithm_only_if_all_are_positive():
+    size = pd.DataFrame({"size": np.arange(1.0, 42)})
+    step = Preparation.from_arrays(prepared(size, source="size").preparation.to_arrays())
+    assert_allclose(step.transform(size), StandardScaler().fit_transform(np.log(size)))
+    assert step.transform(size * 0)[0] == step.transform(size)[20]
+    assert not prepared(size - 1, source="size").preparation.logged
 
 
 def test_columns_are_found_by_name_and_infinity_is_a_gap():

@@ -33,7 +33,6 @@ def study_in(folder, jobs=1, **settings):
     study = {
         "synthetic": True,
         "budget": "quick",
-        "models": ["logit"],
         "reduced": [False],
         "scanner": "machine",
         "endpoints": {"death": {"event": "dead"}},
@@ -111,7 +110,7 @@ def test_an_id_stays_text_in_pages_and_file_names(plain, tmp_path):
     [
         ("arrays.npz", lambda content: content[: len(content) // 2], "damaged"),
         ("model.json", lambda content: content[:50], "damaged"),
-        ("model.json", lambda text: text.replace(b'version": 1', b'version": 99'), "Upgrade"),
+        ("model.json", lambda text: text.replace(b'version": 2', b'version": 99'), "Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(plain, tmp_path, file, change, message):

@@ -54,12 +54,13 @@ def shuffled_outcomes(
     shuffles = range(1, shuffles_for(len(discovery.outcomes), effort) + 1)
     patients = replace(discovery, inputs=features)
     arguments = [(key, patients.shuffled(effort.seed + shuffle), effort) for shuffle in shuffles]
-    found = run(f"{key.endpoint}, sound: shuffled outcomes", _out_of_fold, arguments)
+    found = run(f"{key.endpoint}, sound: shuffled outcomes", out_of_fold_estimate, arguments)
     metric = "c_index" if discovery.has_times else "auc"
     return key.label(pd.DataFrame({"shuffle": shuffles, "metric": metric, "auc": np.array(found)}))
 
 
-def _out_of_fold(key: Key, patients: Patients, effort: Effort) -> float:
+def out_of_fold_estimate(key: Key, patients: Patients, effort: Effort) -> float:
+    """One model's C-index or AUC, from a single repeat of the cross-validation."""
     folds, keys = outer_folds(patients, effort.seed)[:1], [key._replace(voting="none"), key]
     crossed = cross_validate(
         [patients], list(dict.fromkeys(keys)), folds, effort, in_turn, label="", frozen=False
