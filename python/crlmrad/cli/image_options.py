@@ -7,7 +7,7 @@ from crlmrad.errors import InputError
 
 IMAGES = "a folder or zip file of DICOM in any layout, or a CSV of patient,image,liver,lesions"
 # Written out so that --help need not import the study's settings; a test compares the two.
-TRUSTED = ("geometry", "sform", "qform", "units", "frame", "placement", "outlines")
+TRUSTED = ("geometry", "sform", "qform", "units", "gaps", "frame", "placement", "outlines")
 _PATTERNS = {
     "liver": "the liver's structure or label number",
     "lesions": "the lesions, such as 'Tumor_*' or 2",
@@ -20,7 +20,6 @@ _PATTERNS = {
 
 def add_structures(command: ArgumentParser) -> None:
     """Add a flag for each key of the study file's `structures`."""
-    command._optionals.conflict_handler = "resolve"
     group = command.add_argument_group("reading images (all but --contours may be repeated)")
     for key, meaning in _PATTERNS.items():
         group.add_argument(f"--{key}", action="append", metavar="GLOB", help=meaning)

@@ -6,16 +6,16 @@ from typing import Any
 
 from crlmrad.imaging.acquisition import Acquisition
 from crlmrad.imaging.dicom.series import Series
-from crlmrad.imaging.refusals import FileError, reading
-from crlmrad.imaging.structures import Source
+from crlmrad.imaging.sources import Source, names_in
 from crlmrad.imaging.volume_files import VolumeScan
+from crlmrad.study.structures import Structures
 
 Scan = Series | VolumeScan
 
 
 @dataclass(frozen=True)
 class Case:
-    """What `load_regions` needs. The result depends only on the content of `files` and `recipe`.
+    """What `load_segmented` needs. The result depends only on the content of `files` and `recipe`.
 
     A case holds paths, which can name the patient: it is not to be written to a result or a log.
     """
@@ -23,45 +23,30 @@ class Case:
     patient: str
     scan: Scan
     sources: tuple[Source, ...]
+    structures: Structures
 
     @property
     def has_liver(self) -> bool:
         """Whether the headers name a liver; its mask may still prove empty."""
-        return any(source.roles.get("liver") for source in self.sources)
+        return any("liver" in source.roles for source in self.sources)
+
+    @property
+    def names(self) -> str:
+        """The names of the patient's structures, for a message."""
+        return names_in(self.sources)
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return (*self.scan.files, *(source.file.path for source in self.sources))
+        return (*self.scan.files, *(file for source in self.sources for file in source.file.files))
 
     @property
     def recipe(self) -> dict[str, Any]:
-        masks = [
-            {
-                "roles": {role: list(numbers) for role, numbers in source.roles.items()},
-                "assumed": source.assumed,
-            }
-            for source in self.sources
-        ]
-        return {"frames": self.scan.recipe, "masks": masks}
+        return {
+            "frames": self.scan.recipe,
+            "masks": [source.recipe for source in self.sources],
+            **self.structures.model_dump(include={"contours", "trust", "ignore"}),
+        }
 
     @property
     def acquisition(self) -> Acquisition:
         return self.scan.acquisition
-
-
-def check_fit(scan: Scan, source: Source) -> None:
-    """Refuse what the headers show to be wrong with the scan, or with the masks' place on it."""
-    refuse_other_frame(source.file.label, source.file.frame_of_reference, scan.frame_of_reference)
-    grid = scan.grid
-    with reading(source.file.label):
-        source.file.check(grid, source.numbers)
-
-
-def refuse_other_frame(file: str, of_masks: str, of_scan: str) -> None:
-    """Coordinates in different frames of reference say nothing about each other."""
-    if of_masks and of_scan and of_masks != of_scan:
-        raise FileError(
-            file,
-            "It is in another frame of reference than the CT. "
-            "Export the CT that it was drawn on, and anonymise the two together.",
-        )

@@ -1,7 +1,6 @@
-"""Where voxels lie in the patient, and how a mask is placed on a scan.
+"""Where voxels lie in the patient, and when two grids share them.
 
 Points are in DICOM's LPS millimetres. Indices follow NumPy's order: (slice, row, column).
-A mask is moved only as its own header says, and never interpolated.
 """
 
 import itertools
@@ -15,10 +14,12 @@ import SimpleITK as sitk
 from crlmrad.errors import InputError
 from crlmrad.imaging.limits import MAX_VOXELS, refuse_above
 from crlmrad.imaging.masks import Mask, bounding_box
+from crlmrad.imaging.soft_edges import soft_level
 
 # Enough for coordinates rounded in a header, and too little to change which voxel is meant.
 TOLERANCE_VOXELS = 0.1
-REDRAW = "Export the segmentation again with this CT as its reference volume."
+# Some archives round positions to 0.1 mm, so that two of them can differ by that much.
+ROUNDING_MM = 0.11
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Grid:
         if not (np.isfinite([self.origin, *self.steps]).all() and self.spacing_mm.all()):
             raise InputError("Its position or voxel size is not a usable number. Export it again.")
         directions = self.steps / self.spacing_mm[:, None]
-        if not np.allclose(directions @ directions.T, np.eye(3), atol=1e-3):
+        if not np.allclose(directions @ directions.T, np.eye(3), atol=5e-3):
             raise InputError(
                 "Its axes are sheared, as after gantry tilt. "
                 "Resample the CT and its masks to a rectangular grid."
@@ -49,6 +50,10 @@ class Grid:
         steps = np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()
         return cls(image.GetSize()[::-1], np.array(image.GetOrigin()), steps.T[::-1])
 
+    def __str__(self) -> str:
+        spacing = " x ".join(f"{step:.4g}" for step in self.spacing_mm[::-1])
+        return f"{spacing} mm from " + ", ".join(f"{place:.2f}" for place in self.origin)
+
     @property
     def spacing_mm(self) -> np.ndarray:
         return np.linalg.norm(self.steps, axis=1)
@@ -60,6 +65,22 @@ class Grid:
     @property
     def centre(self) -> np.ndarray:
         return self.origin + (np.array(self.shape) - 1) / 2 @ self.steps
+
+    @property
+    def corners(self) -> np.ndarray:
+        return np.array(list(itertools.product(*((0, size - 1) for size in self.shape))))
+
+    @property
+    def tolerance(self) -> np.ndarray:
+        """How far off a voxel's centre a point may be and still mean it, in voxels on each axis."""
+        return np.clip(ROUNDING_MM / self.spacing_mm, TOLERANCE_VOXELS, 0.3)
+
+    def around(self, mask: Mask) -> "Grid":
+        """The part of the grid that the box of `mask` covers."""
+        return Grid(mask.voxels.shape, self.points(mask.start), self.steps)
+
+    def points(self, indices: np.ndarray) -> np.ndarray:
+        return self.origin + indices @ self.steps
 
     def indices(self, points: np.ndarray) -> np.ndarray:
         """The fractional index of each point."""
@@ -84,18 +105,32 @@ def to_lps(image: sitk.Image) -> sitk.Image:
 
 
 def on_grid(mask: sitk.Image, image: sitk.Image) -> sitk.Image:
-    """`mask` as zeros and ones on the whole grid of `image`.
+    """`mask` as zeros and ones on the whole grid of `image`, with no resampling.
 
     The mask may be cropped, padded or stored in another orientation. `InputError` is raised if its
     voxels are not the image's voxels, or if any of it lies outside the image.
     """
-    target = Grid.of(image)
+    source, target = Grid.of(mask), Grid.of(image)
     inside = Mask.cropped(as_labels(sitk.GetArrayViewFromImage(mask)))
-    return target.mask_image(place(inside, Grid.of(mask), target))
+    moved = carry(inside, source, target) if inside.count else inside
+    if moved is None:
+        raise InputError(
+            f"The mask's voxels ({source}) do not coincide with the CT's ({target}). "
+            "Read the mask's file with `read_structures`, which resamples it to the CT."
+        )
+    beyond = np.maximum(-moved.start, moved.stop - target.shape)
+    if beyond.max() > 0:
+        raise InputError(
+            f"The mask reaches {(beyond * target.spacing_mm).max():.1f} mm outside the CT. "
+            "Check that it was drawn on this scan and that the whole scan was exported."
+        )
+    return target.mask_image(moved)
 
 
 def as_labels(values: np.ndarray) -> np.ndarray:
-    """A mask's values as whole numbers. A probability of one half or more is inside."""
+    """A mask's values as whole numbers. Probabilities and soft edges are cut at one half."""
+    if full := soft_level(values):
+        return np.where(values >= full / 2, np.int32(full), np.int32(0))
     if values.dtype.kind == "f":
         box = bounding_box(values)
         labels = np.zeros(values.shape, np.int32)
@@ -106,42 +141,31 @@ def as_labels(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def align(source: Grid, target: Grid) -> tuple[np.ndarray, np.ndarray]:
+def align(source: Grid, target: Grid) -> tuple[np.ndarray, np.ndarray] | None:
     """Whole numbers such that voxel `i` of `source` is voxel `offset + i @ turn` of `target`."""
     turn = source.steps @ np.linalg.inv(target.steps)
     offset = target.indices(source.origin)
-    corners = np.array(list(itertools.product(*((0, size - 1) for size in source.shape))))
-    error = (offset - offset.round()) + corners @ (turn - turn.round())
+    error = (offset - offset.round()) + source.corners @ (turn - turn.round())
     whole = np.abs(turn.round())
-    if not np.array_equal(whole @ whole.T, np.eye(3)) or np.abs(error).max() > TOLERANCE_VOXELS:
-        raise InputError(
-            f"The mask's voxels ({_describe(source)}) do not coincide with the CT's "
-            f"({_describe(target)}). {REDRAW}"
-        )
+    if not np.array_equal(whole @ whole.T, np.eye(3)) or (np.abs(error) > target.tolerance).any():
+        return None
     return turn.round().astype(int), offset.round().astype(int)
 
 
-def place(mask: Mask, source: Grid, target: Grid) -> Mask:
-    """Carry `mask` from the indices of `source` to those of `target`."""
-    if not mask.voxels.size:
-        return mask
-    turn, offset = align(source, target)
-    ends = offset + np.array([mask.start, mask.stop - 1]) @ turn
-    refuse_outside(ends, target)
+def same_box(first: Grid, second: Grid) -> bool:
+    """Whether the two are the same voxels, in whatever order they are stored."""
+    if (aligned := align(first, second)) is None:
+        return False
+    ends = aligned[1] + first.corners @ aligned[0]
+    return not ends.min(axis=0).any() and tuple(ends.max(axis=0) + 1) == tuple(second.shape)
+
+
+def carry(mask: Mask, source: Grid, target: Grid) -> Mask | None:
+    """`mask` in the indices of `target`, if its voxels coincide with those of `target`."""
+    if (aligned := align(source.around(mask), target)) is None:
+        return None
+    turn, offset = aligned
+    last = offset + (mask.stop - mask.start - 1) @ turn
     voxels = np.flip(mask.voxels, tuple(np.flatnonzero(turn.sum(axis=1) < 0)))
-    return Mask(np.ascontiguousarray(voxels.transpose(np.abs(turn).argmax(axis=0))), ends.min(0))
-
-
-def refuse_outside(indices: np.ndarray, grid: Grid, slack_voxels: float = 0) -> None:
-    """Raise `InputError` if any of `indices` is beyond the grid's outermost voxel centres."""
-    beyond = np.maximum(-indices, indices - (np.array(grid.shape) - 1)).max(axis=0)
-    if (beyond > slack_voxels).any():
-        raise InputError(
-            f"The mask reaches {(beyond * grid.spacing_mm).max():.1f} mm outside the CT. "
-            "Check that it was drawn on this scan and that the whole scan was exported."
-        )
-
-
-def _describe(grid: Grid) -> str:
-    spacing = " x ".join(f"{step:.4g}" for step in grid.spacing_mm[::-1])
-    return f"{spacing} mm from " + ", ".join(f"{place:.2f}" for place in grid.origin)
+    voxels = np.ascontiguousarray(voxels.transpose(np.abs(turn).argmax(axis=0)))
+    return Mask(voxels, np.minimum(offset, last))

@@ -1,47 +1,71 @@
 """From lesion segments to distinct lesions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-import cc3d
 import numpy as np
+from scipy import ndimage
 
 from crlmrad.errors import InputError
-from crlmrad.imaging.masks import Mask
+from crlmrad.imaging.limits import MAX_PARTS
+from crlmrad.imaging.masks import Mask, union
+from crlmrad.imaging.plausibility import MIN_LESION_VOXELS
+from crlmrad.imaging.remedies import doubt, setting
 
-MAX_PARTS = 2_000
 
-
-def distinct_lesions(segments: Sequence[Mask]) -> tuple[list[Mask], list[str]]:
-    """The 26-connected parts of `segments`, largest first, and any warning about them.
+def distinct_lesions(
+    segments: Sequence[tuple[str, Mask]], trust: Collection[str] = ()
+) -> tuple[list[Mask], list[str]]:
+    """The 26-connected parts of the named `segments`, largest first, and any warning about them.
 
     A part that lies mostly within a larger one is the same lesion stored again, and is dropped.
     Equal volumes are ordered by position, so that the order of segments never matters.
     """
-    parts = [(owner, part) for owner, mask in enumerate(segments) for part in _parts(mask)]
+    parts = [(owner, part) for owner, (_, mask) in enumerate(segments) for part in parts_of(mask)]
     parts.sort(key=lambda item: (-item[1].count, *item[1].start))
     kept: list[tuple[int, Mask]] = []
-    warnings = []
+    within: dict[int, list[tuple[int, Mask]]] = {}
     for owner, part in parts:
-        twin = next(
-            (other for of, other in kept if of != owner and 2 * part.overlap(other) > part.count),
-            None,
-        )
-        if twin is None:
+        twins = (i for i, (of, other) in enumerate(kept) if of != owner and _within(part, other))
+        if (twin := next(twins, None)) is None:
             kept.append((owner, part))
-        elif twin is kept[0][1] and part.overlap(twin) < twin.count:
-            warnings = ["The largest lesion is outlined twice, differently; the larger is used."]
+        else:
+            within.setdefault(twin, []).append((owner, part))
+    warnings = []
+    for index, inner in within.items():
+        (owner, outer), (of, largest) = kept[index], inner[0]
+        if _surrounds(outer, union([part for _, part in inner])):
+            warnings += doubt(
+                f"The outline of {segments[owner][0]} surrounds that of {segments[of][0]}, so it "
+                "may be a margin and not the lesion.",
+                f"Leave one out with {setting('ignore', 'NAME')} or in the table of images",
+                "outlines",
+                trust,
+            )
+        elif index == 0 and largest.overlap(outer) < outer.count:
+            warnings.append(
+                "The largest lesion is outlined twice, differently; the larger is used."
+            )
     return [part for _, part in kept], warnings
 
 
-def _parts(segment: Mask) -> list[Mask]:
-    labels, count = cc3d.connected_components(segment.voxels, connectivity=26, return_N=True)
+def parts_of(segment: Mask) -> list[Mask]:
+    labels, count = ndimage.label(segment.voxels, np.ones((3, 3, 3)))
     if count > MAX_PARTS:
         raise InputError(
             f"A lesion mask falls into {count:,} pieces; the limit is {MAX_PARTS:,}. "
             "Remove its stray voxels."
         )
-    boxes = cc3d.statistics(labels)["bounding_boxes"]
     return [
         Mask(labels[box] == label, segment.start + np.array([side.start for side in box]))
-        for label, box in enumerate(boxes[1:], start=1)
+        for label, box in enumerate(ndimage.find_objects(labels), start=1)
     ]
+
+
+def _within(part: Mask, other: Mask) -> bool:
+    return 2 * part.overlap(other) > part.count
+
+
+def _surrounds(outer: Mask, inner: Mask) -> bool:
+    """Two readers' outlines cross each other; a margin holds all of its lesion and much more."""
+    enclosed = inner.overlap(outer) >= 0.95 * inner.count
+    return enclosed and inner.count >= MIN_LESION_VOXELS and outer.count > 1.25 * inner.count

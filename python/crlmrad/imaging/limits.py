@@ -5,6 +5,8 @@ from crlmrad.errors import InputError
 MAX_VOXELS = 1_000_000_000
 MAX_SEGMENTS = 1_000
 MAX_SEG_FRAMES = 50_000
+MAX_PARTS = 2_000
+MAX_ZIPPED_BYTES = 4_000_000_000
 
 
 def refuse_above(count: int, limit: int, what: str) -> None:
@@ -12,5 +14,5 @@ def refuse_above(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(
             f"It holds {count:,} {what}; the limit is {limit:,}. "
-            "Export only the abdomen, its liver and its lesions."
+            "Export only the part of the body and the structures that you study."
         )

@@ -1,7 +1,6 @@
-"""Cases from a table of `patient, image, liver, lesions` and, optionally, `vessels`."""
+"""Cases from a table of `patient, image, lesions` and, optionally, more columns of masks."""
 
 import glob
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from pathlib import Path
@@ -9,61 +8,66 @@ from pathlib import Path
 import pandas as pd
 
 from crlmrad.errors import InputError, Problem
-from crlmrad.imaging.case import Case, check_fit
+from crlmrad.imaging.case import Case
+from crlmrad.imaging.dicom.pairing import chosen_files, refuse_rivals
+from crlmrad.imaging.dicom.segmentation import Segmentation
+from crlmrad.imaging.fit import fitted
+from crlmrad.imaging.folders import is_zip
+from crlmrad.imaging.names import is_margin, matches
 from crlmrad.imaging.privacy import listed_name
-from crlmrad.imaging.read import open_outlines, open_scan
-from crlmrad.imaging.refusals import FileError, exclusion, reading
-from crlmrad.imaging.structures import (
-    Outlines,
-    Patterns,
-    Source,
-    label_map_source,
-    named_source,
-    refuse_unfilled,
-)
-from crlmrad.imaging.volume_files import MaskFile
+from crlmrad.imaging.read import open_outlines, open_scan, refuse_absent
+from crlmrad.imaging.refusals import FileError, exclusion, reading, warnings_of
+from crlmrad.imaging.remedies import NO_LIVER
+from crlmrad.imaging.segments import Outlines
+from crlmrad.imaging.sources import Source, label_map_source, named_source, refuse_unfilled
+from crlmrad.imaging.volume_files import is_volume_file
+from crlmrad.study.structures import Structures
 from crlmrad.tables.reading import read_table
 from crlmrad.tables.text import folded
 
-COLUMNS = ["patient", "image", "liver", "lesions"]
+COLUMNS = ["patient", "image", "lesions"]
+# What lies beside a volume's header, and is caught by the same glob.
+_COMPANIONS = (".raw", ".zraw", ".raw.gz", ".img", ".img.gz", ".mat", ".json")
 Row = dict[Hashable, str]
 
 
 def listed_cases(
-    table: Path, patterns: Patterns, optional: set[str]
+    table: Path, structures: Structures, need_liver: bool
 ) -> tuple[list[Case], list[Problem]]:
     """A case for each usable row, and a problem for each of the others."""
-    rows = _read_rows(table)
+    rows = _read_rows(table, structures)
     cases, problems = [], _repeats(rows, table)
     for row in rows.drop_duplicates("patient", keep=False).to_dict("records"):
         try:
-            case = _case(row, table.parent, patterns, optional)
+            case, notes = _case(row, table.parent, structures, need_liver)
         except InputError as error:
             problems.append(exclusion(row["patient"], error))
         else:
             cases.append(case)
-            problems.extend(_displaced(case))
+            problems += notes
     return cases, problems
 
 
 def listed_outlines(table: Path) -> Iterator[tuple[str, Outlines]]:
     """Each patient's readable mask files."""
-    for row in _read_rows(table).to_dict("records"):
+    structures = Structures(trust=["geometry", "sform"])
+    for row in _read_rows(table, structures).to_dict("records"):
         try:
-            paths = {p for role in COLUMNS[2:] for p in _expand(row, role, table.parent)}
-            yield from [(row["patient"], open_outlines(path)) for path in sorted(paths)]
+            paths = {p for role in ("liver", "lesions") for p in _expand(row, role, table.parent)}
+            files = [file for path in sorted(paths) for file in open_outlines(path, structures)]
         except InputError:
             continue
+        yield from ((row["patient"], file) for file in files)
 
 
-def _read_rows(table: Path) -> pd.DataFrame:
-    rows = read_table(table, ["patient", "image", "lesions"], optional_columns=["liver", "vessels"])
-    rows = rows if "liver" in rows else rows.assign(liver="")
+def _read_rows(table: Path, structures: Structures) -> pd.DataFrame:
+    masks = ["liver", "vessels", *structures.others]
+    rows = read_table(table, COLUMNS, optional_columns=[*masks, "series"])
     if rows.empty or (blank := rows.index[rows["patient"] == ""]).size:
         place = table.name if rows.empty else f"{table.name}, row {blank[0]}"
         raise InputError(f"{place}: It needs a row for each scan, each with a patient id.")
     # Windows separators are accepted, and ids that differ only in letter case are one.
-    paths = {c: rows[c].str.replace("\\", "/") for c in [*COLUMNS[1:], "vessels"] if c in rows}
+    paths = {c: rows[c].str.replace("\\", "/") if c in rows else "" for c in [*COLUMNS[1:], *masks]}
     ids = rows["patient"].groupby(rows["patient"].map(folded)).transform("first")
     return rows.assign(patient=ids, **paths)
 
@@ -82,66 +86,87 @@ def _repeats(rows: pd.DataFrame, table: Path) -> list[Problem]:
     ]
 
 
-def _case(row: Row, folder: Path, patterns: Patterns, optional: set[str]) -> Case:
+def _case(
+    row: Row, folder: Path, structures: Structures, need_liver: bool
+) -> tuple[Case, list[Problem]]:
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
-    image = folder / row["image"]
+    refuse_absent(folder / row["image"])
+    if row.get("series"):
+        structures = structures.model_copy(update={"series": [row["series"]]})
+    roles_of, notes = _mask_paths(row, folder, structures, need_liver)
+    # What has no cell of its own is looked for in the other masks' files.
+    sought = [role for role in structures.patterns if not row[role]]
+    sources, together = [], []
+    for path, roles in roles_of.items():
+        files = open_outlines(path, structures)
+        if len(files) > 1:
+            files = [*chosen_files([f for f in files if isinstance(f, Segmentation)], structures)]
+        found = [_source(file, roles, sought, structures) for file in files]
+        sources += found
+        together.append(found)
+    unnamed = not row["liver"] and not any(source.file.segments for source in sources)
+    if need_liver and unnamed and not any("liver" in source.roles for source in sources):
+        raise FileError("column `liver`", f"No mask file is named for the liver. {NO_LIVER}")
+    with reading(sources[0].file.label):
+        refuse_unfilled(sources, structures, need_liver)
     with reading("column `image`"):
-        scan = open_scan(image)
+        scan = open_scan(folder / row["image"], structures, sources)
+    case, doubts = fitted(Case(row["patient"], scan, tuple(sources), structures))
+    for found in together:
+        refuse_rivals(found, case.scan.grid)
+    return case, notes + doubts
+
+
+def _mask_paths(
+    row: Row, folder: Path, structures: Structures, need_liver: bool
+) -> tuple[dict[Path, list[str]], list[Problem]]:
+    """The roles for which the row lists each path."""
     roles_of: dict[Path, list[str]] = {}
-    for role in patterns:
-        # Without a file of their own, vessels are looked for beside the liver.
-        column = "liver" if role != "lesions" and not row.get(role) else role
-        paths = [path for path in _expand(row, column, folder) if path != image.resolve()]
-        if not paths and role not in optional:
-            raise FileError(
-                listed_name(Path(row[column])) or f"column `{column}`",
-                f"No mask file was found for the {role}. Correct the path, or exclude the patient.",
-            )
+    notes = []
+    for role in structures.patterns:
+        paths = _expand(row, role, folder)
+        if not paths and (row[role] or role == "lesions"):
+            file = listed_name(Path(row[role])) or f"column `{role}`"
+            cause = f"No mask file was found for the {role}."
+            if role in ("lesions", "vessels") or (role == "liver" and need_liver):
+                raise FileError(file, f"{cause} Correct the path, or exclude the patient.")
+            notes += warnings_of(row["patient"], file, [cause])
         for path in paths:
             roles_of.setdefault(path, []).append(role)
-    sources = [
-        _source(open_outlines(path), {role: patterns[role] for role in roles})
-        for path, roles in roles_of.items()
-    ]
-    with reading(sources[0].file.label):
-        refuse_unfilled(sources, {r: p for r, p in patterns.items() if r not in optional})
-    for source in sources:
-        check_fit(scan, source)
-    return Case(row["patient"], scan, tuple(sources))
+    return roles_of, notes
 
 
 def _expand(row: Row, column: str, folder: Path) -> list[Path]:
-    """The files that a cell names, as a path or else as a glob."""
-    if (folder / row[column]).is_file():
-        return [(folder / row[column]).resolve()]
-    # Unlike Path.glob, this takes absolute patterns.
-    found = glob.glob(row[column], root_dir=folder)  # noqa: PTH207
-    return sorted((folder / name).resolve() for name in found if (folder / name).is_file())
+    """What a cell names, as a path or else as a glob. A folder of volumes stands for them all."""
+    cell, image = row[column], (folder / row["image"]).resolve()
+    if not cell:
+        return []
+    named = (folder / cell).resolve()
+    if named.is_file():
+        return [named] if named != image or is_zip(named) else []
+    if named.is_dir():
+        found = list(filter(is_volume_file, named.iterdir())) or [named]
+    else:
+        # Unlike Path.glob, this takes absolute patterns.
+        names = glob.glob(cell, root_dir=folder)  # noqa: PTH207
+        found = [(folder / name).resolve() for name in names]
+    found = [path for path in found if path != image or not path.is_file()]
+    found = [path for path in found if not path.name.lower().endswith(_COMPANIONS)] or found
+    if column == "lesions" and not is_margin(Path(cell).name):
+        found = [path for path in found if not is_margin(path.name)]
+    return sorted(found)
 
 
-def _source(file: Outlines, patterns: Patterns) -> Source:
+def _source(file: Outlines, listed: list[str], sought: list[str], structures: Structures) -> Source:
     if not file.segments:
-        return label_map_source(file, patterns)
-    if len(file.segments) == len(patterns) == 1:
-        return Source(file, dict.fromkeys(patterns, (str(file.segments[0].number),)))
+        return label_map_source(file, listed, sought, structures)
     with reading(file.label):
-        return named_source(file, patterns)
-
-
-def _displaced(case: Case) -> list[Problem]:
-    """A mask of the CT's own size was nearly always drawn on it, and should cover the same box."""
-    grid = case.scan.grid
-    masks = [source.file for source in case.sources if isinstance(source.file, MaskFile)]
-    return [
-        Problem(
-            patient=case.patient,
-            severity="warning",
-            file=mask.label,
-            problem=f"The mask has the CT's size but is displaced from it by {shift:.0f} mm.",
-            remedy="Look at this patient in the review gallery.",
-        )
-        for mask in masks
-        if sorted(mask.grid.shape) == sorted(grid.shape)
-        and (shift := math.dist(mask.grid.centre, grid.centre)) > grid.spacing_mm.min() / 2
-    ]
+        source = named_source(file, [*listed, *sought], structures)
+    if len(file.segments) == len(listed) == 1 and not source.roles:
+        # A lone structure is what its column says, unless its name says otherwise.
+        (segment,) = file.segments
+        elsewhere = [*structures.ignore, *(p for ps in structures.patterns.values() for p in ps)]
+        if not matches(segment.name, elsewhere):
+            return Source(file, {listed[0]: (str(segment.number),)})
+    return source

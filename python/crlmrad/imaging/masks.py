@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 Box = tuple[slice, ...]
 
@@ -46,6 +47,25 @@ class Mask:
             common = self.voxels[tuple(map(slice, low - self.start, high - self.start))]
             voxels[tuple(map(slice, low - start, high - start))] = common
         return voxels
+
+    def values(self, volume: np.ndarray) -> np.ndarray:
+        """The values of the scan `volume` under the mask."""
+        return volume[self.box][self.voxels]
+
+    def spans(self, indices: np.ndarray) -> np.ndarray:
+        """Whether each row of `indices` is in the mask's box."""
+        return np.asarray(((indices >= self.start) & (indices < self.stop)).all(axis=1))
+
+    def holds(self, indices: np.ndarray) -> np.ndarray:
+        """Whether each row of `indices` is a voxel of the mask."""
+        held = self.spans(indices)
+        held[held] = self.voxels[tuple((indices[held] - self.start).T)]
+        return held
+
+    def rim(self) -> "Mask":
+        """The voxels that touch the mask, which may lie beyond the scan."""
+        inside = self.within(self.start - 1, self.stop + 1)
+        return Mask(ndimage.maximum_filter(inside, size=3) & ~inside, self.start - 1)
 
     def overlap(self, other: "Mask") -> int:
         """The number of voxels in both masks."""

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pydicom import Dataset
 
+from crlmrad.imaging.folders import Stored
+
 _PLAIN_FILE_NAME = re.compile(
     r"(?:\d{1,5}(?!\d)|[-_. ]|segmentation|seg|rtstruct|rtss|rs|ct|image|img|im|slice|dcm|i){1,8}",
     re.IGNORECASE,
@@ -18,25 +20,29 @@ _DATE = re.compile(r"\d+\D\d+\D\d+")
 # Phantoms are given such names, and hiding them would hide the structures.
 _NOT_NAMES = {"liver", "lesion", "tumor", "tumour"}
 _ORDINARY_WORD = re.compile(
-    r"ct|gtv|nii|gz|nrrd|mha|dcm|(?:liver|lesion|tumou?r|vessel|mask|label|image|volume|seg)s?"
-    r"|segmentation",
+    r"ct|gtv|ctv|ptv|nii|gz|n?hdr|nrrd|mh[ad]|img|z?raw|dcm|dicom|zip|rar|tar|tgz|mm|portal|venous"
+    r"|(?:liver|lesion|tumou?r|met|vessel|mask|label|image|volume|scan|seg|roi|margin)s?"
+    r"|segmentation|rtstruct|livertumor|arterial|remnant|spleen",
     re.IGNORECASE,
 )
 
 
-def listed_name(path: Path) -> str:
+def listed_name(path: Path | Stored) -> str:
     """The name of a file that the user listed, without its folder.
 
-    Converters build such names from headers, so capitalised words and dates become `*`.
+    Such names are often built from the patient's, so dates, long numbers and all but a few
+    ordinary words become `*`.
     """
 
     def shown(word: re.Match[str]) -> str:
-        return word[0] if word[0].islower() or _ORDINARY_WORD.fullmatch(word[0]) else "*"
+        return word[0] if _ORDINARY_WORD.fullmatch(word[0]) else "*"
 
-    return re.sub(r"[^\W\d_]{2,}|\d{8,}|\d{1,4}[-.]\d\d[-.]\d{2,4}", shown, path.name)
+    return re.sub(
+        r"[^\W\d_]{2,}|[^\x00-\x7f]|\d{6,}|\d{1,4}[-._]\d\d?[-._]\d{2,4}", shown, path.name
+    )
 
 
-def file_label(description: str, path: Path) -> str:
+def file_label(description: str, path: Stored) -> str:
     """`description`, with the file's name if that is plainly a counter such as `IM0012.dcm`."""
     plain = _PLAIN_FILE_NAME.fullmatch(path.name) and not _DATE.search(path.name)
     return f"{description} ({path.name})" if plain else description

@@ -5,10 +5,13 @@ the file and the patient, add those.
 """
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import SimpleITK as sitk
+
 from crlmrad.errors import InputError, Problem
+from crlmrad.imaging.caveats import caveat_for
 
 
 class FileError(InputError):
@@ -28,6 +31,8 @@ def reading(file: str) -> Iterator[None]:
 
     The decoders' own errors and warnings are dropped: they quote paths and header values.
     """
+    shown = sitk.ProcessObject.GetGlobalWarningDisplay()
+    sitk.ProcessObject.SetGlobalWarningDisplay(False)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -42,6 +47,8 @@ def reading(file: str) -> Iterator[None]:
             file,
             f"It is damaged, incomplete or unreadable ({type(error).__name__}). Export it again.",
         ) from None
+    finally:
+        sitk.ProcessObject.SetGlobalWarningDisplay(shown)
 
 
 def exclusion(patient: str, error: InputError) -> Problem:
@@ -53,3 +60,19 @@ def exclusion(patient: str, error: InputError) -> Problem:
     return Problem(
         patient=patient, severity="excluded", file=file, problem=f"{cause}.", remedy=remedy
     )
+
+
+def warnings_of(patient: str, file: str, findings: Iterable[str]) -> list[Problem]:
+    """The rows of `problems.csv` for what the headers of a usable patient show."""
+    remedy = "Look at this patient in the review gallery."
+    return [
+        Problem(
+            patient=patient,
+            severity="warning",
+            file=file,
+            problem=text,
+            remedy=remedy,
+            caveat=caveat_for(text),
+        )
+        for text in findings
+    ]

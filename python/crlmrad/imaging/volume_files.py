@@ -1,44 +1,49 @@
-"""Scans and masks stored as NIfTI or NRRD, 3D Slicer's `.seg.nrrd` included."""
+"""Scans and masks stored as one volume: NIfTI, NRRD, MetaImage, or a series of mask images."""
 
-import gzip
-import io
 import itertools
-import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.acquisition import Acquisition
-from crlmrad.imaging.geometry import Grid, align, as_labels, place, to_lps
-from crlmrad.imaging.limits import MAX_SEGMENTS, MAX_VOXELS, refuse_above
+from crlmrad.imaging.dicom.series import Series
+from crlmrad.imaging.geometry import Grid, as_labels, to_lps
+from crlmrad.imaging.limits import MAX_SEGMENTS, refuse_above
 from crlmrad.imaging.masks import Mask, bounding_box
+from crlmrad.imaging.placement import place
 from crlmrad.imaging.privacy import listed_name
 from crlmrad.imaging.refusals import reading
-from crlmrad.imaging.structures import Segment
+from crlmrad.imaging.remedies import doubt
+from crlmrad.imaging.segments import Contents, Segment, sample_points
+from crlmrad.imaging.volume_headers import SUFFIXES, Volume, read_volume_header
 
-SUFFIXES = (".nii", ".nii.gz", ".nrrd", ".mha")
+NO_GEOMETRY = (
+    "Its voxels are 1 mm and start at the origin, as when a program has lost the geometry."
+)
+CONVERT = "Convert it again from the original files"
 
 
 @dataclass(frozen=True)
 class VolumeScan:
     """A CT in one file."""
 
-    path: Path
-    grid: Grid
+    volume: Volume
+    label: str
     frame_of_reference = ""
     recipe = None
 
     @property
-    def label(self) -> str:
-        return listed_name(self.path)
+    def grid(self) -> Grid:
+        return self.volume.grid
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return (self.path,)
+        return self.volume.files
 
     @property
     def acquisition(self) -> Acquisition:
@@ -46,70 +51,93 @@ class VolumeScan:
         head_to_foot = np.abs(self.grid.steps[:, 2] / self.grid.spacing_mm).argmax()
         return Acquisition(slice_thickness_mm=round(float(self.grid.spacing_mm[head_to_foot]), 3))
 
+    def check(self, trust: Collection[str]) -> list[str]:
+        """Refuse what the header shows to be wrong, and return what may be."""
+        with reading(self.label):
+            if self.volume.bare:
+                doubt(NO_GEOMETRY, CONVERT, "geometry", trust)
+        return []
+
     def read(self) -> sitk.Image:
         with reading(self.label):
-            image = to_lps(_read_whole(self.path))
-            voxels = sitk.GetArrayViewFromImage(image)
+            voxels = self.volume.voxels()
             if voxels.dtype.kind == "f" and not np.isfinite(voxels).all():
                 raise InputError("Some voxels are not numbers. Export the CT again.")
-        # Converters copy DICOM headers, the patient's name among them, into these fields.
-        for key in image.GetMetaDataKeys():
-            image.EraseMetaData(key)
-        return image
+            return to_lps(self.grid.image(voxels))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MaskFile:
     """A binary mask, a label map, or Slicer's segments with the (layer, label) of each."""
 
-    path: Path
-    grid: Grid
-    segments: tuple[Segment, ...]
-    stored_as: dict[int, tuple[int, int]]
+    volume: Volume | Series
+    label: str
+    segments: tuple[Segment, ...] = ()
+    stored_as: dict[int, tuple[int, int]] = field(default_factory=dict)
     frame_of_reference = ""
 
     @property
-    def label(self) -> str:
-        return listed_name(self.path)
+    def grid(self) -> Grid:
+        return self.volume.grid
 
-    def check(self, grid: Grid, numbers: Collection[int] | None) -> None:
-        turn, offset = align(self.grid, grid)
-        ends = np.array([offset, offset + (np.array(self.grid.shape) - 1) @ turn])
-        if ((ends.max(axis=0) < 0) | (ends.min(axis=0) >= grid.shape)).any():
-            self.read(grid, numbers)
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.volume.files
 
-    def read(self, grid: Grid, numbers: Collection[int] | None) -> dict[int, Mask]:
-        image = _read_whole(self.path)
-        layers = sitk.GetArrayViewFromImage(image).reshape(*self.grid.shape, -1)
+    @property
+    def recipe(self) -> Any:
+        return self.volume.recipe
+
+    def meets(self, grid: Grid) -> bool:
+        reach = grid.indices(self.grid.points(self.grid.corners))
+        return bool(((reach.max(axis=0) >= 0) & (reach.min(axis=0) < grid.shape)).all())
+
+    def read(
+        self,
+        grid: Grid,
+        numbers: Collection[int] | None,
+        sampled: Collection[int] = (),
+        contours: str = "auto",
+    ) -> Contents:
+        layers = self.volume.voxels().reshape(*self.grid.shape, -1)
         if self.segments:
             masks = {
                 number: Mask.cropped(layers[..., layer] == label)
                 for number, (layer, label) in self.stored_as.items()
-                if numbers is None or number in numbers
+                if numbers is None or number in numbers or number in sampled
             }
         else:
-            masks = _split_labels(as_labels(layers[..., 0]))
-        return {number: place(mask, self.grid, grid) for number, mask in masks.items()}
+            masks = _split_labels(self._labels(layers[..., 0]))
+        return Contents(
+            {n: place(mask, self.grid, grid) for n, mask in masks.items() if n not in sampled},
+            {n: self.grid.points(sample_points(masks[n])) for n in sampled},
+        )
+
+    def _labels(self, values: np.ndarray) -> np.ndarray:
+        if isinstance(self.volume, Series) and (low := values.min()) < 0:
+            # Written with the CT's own headers, a mask has the CT's intercept too.
+            two_values = ((values == low) | (values == values.max())).all()
+            values = (values > low).view(np.uint8) if two_values else values
+        return as_labels(values)
 
 
 def is_volume_file(path: Path) -> bool:
-    return path.name.lower().endswith(SUFFIXES)
+    return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
 
 
-def open_volume(path: Path) -> VolumeScan:
+def open_volume(path: Path, trust: Collection[str]) -> VolumeScan:
     """The CT in `path`, from its header."""
     with reading(listed_name(path)):
-        header = _read_header(path)
-        _refuse_channels(header)
-        return VolumeScan(path, Grid.of(header))
+        volume = read_volume_header(path, trust)
+        _refuse_channels(volume)
+        return VolumeScan(volume, listed_name(path))
 
 
-def open_mask_file(path: Path) -> MaskFile:
+def open_mask_file(path: Path, trust: Collection[str]) -> MaskFile:
     """The masks in `path`, from its header."""
     with reading(listed_name(path)):
-        header = _read_header(path)
-        fields = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys()}
-        segments, stored_as = [], {}
+        volume = read_volume_header(path, trust)
+        fields, segments, stored_as = volume.segments, [], {}
         for index in itertools.takewhile(lambda i: f"Segment{i}_Name" in fields, itertools.count()):
             name = fields[f"Segment{index}_Name"]
             segments.append(Segment(index, name, name))
@@ -121,44 +149,12 @@ def open_mask_file(path: Path) -> MaskFile:
             )
         refuse_above(len(segments), MAX_SEGMENTS, "segments")
         if not segments:
-            _refuse_channels(header)
-        return MaskFile(path, Grid.of(header), tuple(segments), stored_as)
+            _refuse_channels(volume)
+        return MaskFile(volume, listed_name(path), tuple(segments), stored_as)
 
 
-def _read_header(path: Path) -> sitk.ImageFileReader:
-    header = sitk.ImageFileReader()
-    header.SetFileName(str(path))
-    header.ReadImageInformation()
-    values = math.prod(header.GetSize()) * header.GetNumberOfComponents()
-    refuse_above(values, MAX_VOXELS, "voxels")
-    if not header.HasMetaDataKey("sform_code"):
-        return header
-    if header.GetMetaData("sform_code") != "0":
-        # ITK passes over a sheared sform in favour of the qform, which cannot express the shear.
-        sform = np.array([header.GetMetaData(f"srow_{axis}").split() for axis in "xyz"], float)
-        Grid(header.GetSize(), sform[:, 3], sform[:, :3].T)
-    elif header.GetMetaData("qform_code") == "0":
-        raise InputError(
-            "Its header has no orientation, so left cannot be told from right. "
-            "Convert it again from the original files."
-        )
-    return header
-
-
-def _read_whole(path: Path) -> sitk.Image:
-    """ITK reads a NIfTI file that is cut short without complaint, so its length is checked."""
-    image = sitk.ReadImage(path)
-    if image.HasMetaDataKey("vox_offset"):
-        values = image.GetNumberOfPixels() * image.GetNumberOfComponentsPerPixel()
-        voxel_bytes = values * int(image.GetMetaData("bitpix")) // 8
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            if stream.seek(0, io.SEEK_END) < float(image.GetMetaData("vox_offset")) + voxel_bytes:
-                raise EOFError
-    return image
-
-
-def _refuse_channels(header: sitk.ImageFileReader) -> None:
-    if header.GetNumberOfComponents() > 1:
+def _refuse_channels(volume: Volume) -> None:
+    if volume.channels > 1:
         raise InputError("It has several values in each voxel. Save one three-dimensional volume.")
 
 

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from crlmrad.study.syntax import DISTINCT, Name, Section, Texts
 
-Trust = Literal["geometry", "sform", "qform", "units", "frame", "placement", "outlines"]
+Trust = Literal["geometry", "sform", "qform", "units", "gaps", "frame", "placement", "outlines"]
 Contours = Literal["auto", "centres", "edges"]
 _TAKEN = {"patient", "image", "series", "liver", "lesions", "vessels"}
 

@@ -12,6 +12,7 @@ from skimage.measure import find_contours
 
 from crlmrad.imaging.cases import find_cases
 from crlmrad.imaging.regions import load_regions
+from crlmrad.imaging.segmented import load_segmented
 from crlmrad.study.structures import Structures
 
 
@@ -280,9 +281,16 @@ def regions_of(images, **structures):
     return load_regions(case)
 
 
-def refusal_of(images, **structures):
+def segmented_of(images, **structures):
+    """As `regions_of`, for a patient who may lack a liver."""
+    (case,), problems = find_cases(images, Structures(**structures), need_liver=False)
+    assert problems == []
+    return load_segmented(case)
+
+
+def refusal_of(images, need_liver=True, **structures):
     """The only patient's refusal, from headers."""
-    cases, (problem,) = find_cases(images, Structures(**structures))
+    cases, (problem,) = find_cases(images, Structures(**structures), need_liver)
     assert (cases, problem.patient, problem.severity) == ([], "P1", "excluded")
     assert problem.remedy
     return str(problem)

@@ -153,3 +153,46 @@ def test_a_moved_and_renamed_export_is_the_same_case(tmp_path):
 def test_a_folder_without_dicom(tmp_path):
     with pytest.raises(InputError, match="No DICOM"):
         find_cases(tmp_path, Structures())
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"RescaleType": "MGML"},
+        {"RescaleType": "Z_EFF"},
+        {"RescaleType": "US", "ImageType": ["DERIVED", "PRIMARY", "AXIAL", "MAT_SPECIFIC"]},
+    ],
+)
+def test_a_map_that_is_not_in_hounsfield_units_is_refused(tmp_path, headers):
+    slices = ph.ct_slices(TRUTH.ct, **headers)
+    ph.save(tmp_path, *slices, ph.seg(TRUTH.masks, slices))
+    assert "not Hounsfield units" in ph.refusal_of(tmp_path)
+    with pytest.raises(InputError, match="not Hounsfield units"):
+        read_image(tmp_path)
+    ph.assert_same_image(read_image(tmp_path, trust="units"), TRUTH.ct)
+
+
+def test_lossy_compression_is_flagged_for_the_report(tmp_path):
+    slices = ph.ct_slices(TRUTH.ct, LossyImageCompression="01", RescaleType="US")
+    ph.save(tmp_path, *slices, ph.seg(TRUTH.masks, slices))
+    (_,), (problem,) = find_cases(tmp_path, Structures())
+    assert problem.severity == "warning"
+    assert "compressed with loss" in problem.caveat
+
+
+def test_a_dose_page_without_a_position_is_skipped(tmp_path):
+    slices = ph.ct_slices(TRUTH.ct)
+    page = ph.instance(uid.CTImageStorage, "CT", Rows=8, Columns=8, ImagePositionPatient=None)
+    ph.save(tmp_path, *slices, page, ph.instance(uid.CTImageStorage, "CT", Rows=8, Columns=8))
+    ph.assert_same_image(read_image(tmp_path), TRUTH.ct)
+
+
+@pytest.mark.parametrize(("modality", "name"), [("MR", "MRI"), ("PT", "PET")])
+def test_other_modalities_are_refused_by_name(tmp_path, modality, name):
+    slices = ph.ct_slices(TRUTH.ct)
+    for one in slices:
+        one.Modality = modality
+    ph.save(tmp_path, *slices, ph.seg(TRUTH.masks, slices))
+    assert f"The images are {name}" in ph.refusal_of(tmp_path)
+    with pytest.raises(InputError, match="only CT is read"):
+        read_image(tmp_path)

@@ -42,4 +42,4 @@ def test_too_many_labels(tmp_path):
 def test_a_lesion_mask_of_dust():
     dust = np.random.default_rng(0).random((14, 100, 100)) < 0.03
     with pytest.raises(InputError, match="pieces; the limit is 2,000"):
-        distinct_lesions([Mask.cropped(dust)])
+        distinct_lesions([("dust", Mask.cropped(dust))])

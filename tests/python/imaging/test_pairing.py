@@ -60,10 +60,12 @@ def test_contours_tell_the_acquisition_when_the_header_lists_both(tmp_path):
     ph.assert_regions(ph.regions_of(tmp_path / "b"), TRUTH)
 
 
-def test_acquisitions_that_nothing_tells_apart_are_never_mixed(tmp_path):
+def test_acquisitions_that_no_header_tells_apart_are_never_mixed(tmp_path):
     first, second = (ph.ct_slices(t.ct, SeriesInstanceUID="1.2.9") for t in (TRUTH, OTHER))
-    ph.save(tmp_path, *first, *second, ph.seg(TRUTH.masks, first))
-    assert "positions repeat" in ph.refusal_of(tmp_path)
+    ph.save(tmp_path / "a", *first, *second, ph.seg(TRUTH.masks, first + second))
+    assert "positions repeat" in ph.refusal_of(tmp_path / "a")
+    ph.save(tmp_path / "b", *first, *second, ph.seg(TRUTH.masks, first))
+    ph.assert_regions(ph.regions_of(tmp_path / "b"), TRUTH)
 
 
 @outlines
@@ -92,20 +94,17 @@ def test_another_frame_of_reference_is_refused(tmp_path, outline, referenced):
 
 
 @outlines
-@pytest.mark.parametrize(
-    ("shift_mm", "cause"),
-    [((0, 0, 100), "outside the CT"), ((150, 0, 0), "outside the CT"), ((0, 0, 1), "again with")],
-)
-def test_masks_off_the_ct_are_refused_from_headers(tmp_path, outline, shift_mm, cause):
+@pytest.mark.parametrize("shift_mm", [(0, 0, 100), (150, 0, 0)])
+def test_masks_off_the_ct_are_refused_from_headers(tmp_path, outline, shift_mm):
     slices = ph.ct_slices(TRUTH.ct)
     ph.save(tmp_path, *slices, outline(moved(TRUTH.masks, shift_mm), slices))
-    assert cause in ph.refusal_of(tmp_path)
+    assert "outside the CT" in ph.refusal_of(tmp_path)
 
 
 @outlines
 def test_a_ct_exported_without_its_last_slices_is_refused(tmp_path, outline):
     slices = ph.ct_slices(TRUTH.ct)
-    ph.save(tmp_path, *slices[:11], outline(TRUTH.masks, slices))
+    ph.save(tmp_path, *slices[:10], outline(TRUTH.masks, slices))
     with pytest.raises(InputError, match="outside the CT"):
         load_regions(*find_cases(tmp_path, Structures())[0])
 
@@ -148,3 +147,57 @@ def test_every_patient_is_accounted_for_and_the_rest_go_on(tmp_path):
     both = Structures(liver=["liver", "fegato"], lesions=["tumor*", "MET ?"])
     assert [case.patient for case in find_cases(tmp_path, both)[0]] == ["A", "B"]
     assert list_structures(tmp_path) == dict.fromkeys(TRUTH.masks, 3) | dict.fromkeys(italian, 1)
+
+
+@outlines
+@pytest.mark.parametrize("offset_mm", [0.7, 1.25])
+@pytest.mark.parametrize("told_by", ["AcquisitionNumber", "InstanceNumber"])
+def test_two_phases_on_offset_slices_in_one_series(tmp_path, outline, offset_mm, told_by):
+    early = ph.ct_slices(
+        moved({"ct": OTHER.ct}, (0, 0, offset_mm))["ct"], SeriesInstanceUID="1.2.9"
+    )
+    portal = ph.ct_slices(TRUTH.ct, SeriesInstanceUID="1.2.9")
+    for one in portal:
+        setattr(one, told_by, 14 + one.InstanceNumber * (told_by == "InstanceNumber"))
+    ph.save(tmp_path, *early, *portal, outline(TRUTH.masks, portal))
+    ph.assert_regions(ph.regions_of(tmp_path), TRUTH)
+
+
+def test_a_scan_acquired_in_blocks_is_one_series(tmp_path):
+    slices = ph.ct_slices(TRUTH.ct)
+    for k, one in enumerate(slices):
+        one.AcquisitionNumber = k // 7
+    ph.save(tmp_path, *slices)
+    ph.assert_same_image(read_image(tmp_path), TRUTH.ct)
+
+
+def test_a_masks_grid_chooses_the_series_and_else_a_setting_does(tmp_path):
+    table = ph.write_table(tmp_path, TRUTH.ct, TRUTH.masks)
+    table.write_text("patient,image,liver,lesions\nP1,dicom,Liver.nrrd,Tumor_*\n")
+    folder = tmp_path / "dicom"
+    ph.save(folder, *ph.ct_slices(TRUTH.ct, SeriesNumber=3, SeriesDescription="Portal 2.5"))
+    ph.save(folder, *ph.ct_slices(OTHER.stored("LIP").ct[::2, ::2, ::3], SeriesNumber=4))
+    ph.save(folder, *ph.ct_slices(OTHER.ct[:, :, ::2], SeriesNumber=5))
+    ph.save(folder, *ph.ct_slices(OTHER.ct, SeriesNumber=6, RescaleType="MGML"))
+    ph.assert_regions(ph.regions_of(table), TRUTH)
+    ph.save(folder, *ph.ct_slices(OTHER.ct, SeriesNumber=7))
+    assert "`structures: {series: NUMBER}`" in ph.refusal_of(table)
+    ph.assert_regions(ph.regions_of(table, series=["venous", "portal*"]), TRUTH)
+    ph.assert_same_image(read_image(folder, series="7"), OTHER.ct)
+    table.write_text("patient,image,liver,lesions,series\nP1,dicom,Liver.nrrd,Tumor_*,3\n")
+    ph.assert_regions(ph.regions_of(table), TRUTH)
+
+
+def test_outlines_can_be_read_on_another_phase_than_they_refer_to(tmp_path):
+    early = ph.ct_slices(OTHER.ct)
+    ph.save(tmp_path, *early, *ph.ct_slices(TRUTH.ct, SeriesNumber=3), ph.seg(TRUTH.masks, early))
+    (case,), (problem,) = find_cases(tmp_path, Structures(series="3"))
+    assert "does not refer to CT series 3" in problem.problem
+    ph.assert_regions(load_regions(case), TRUTH)
+
+
+def test_a_user_can_vouch_for_the_frame_of_reference(tmp_path):
+    slices = ph.ct_slices(TRUTH.ct, FrameOfReferenceUID="1.2.8")
+    ph.save(tmp_path, *slices, ph.rtstruct(TRUTH.masks, ph.ct_slices(TRUTH.ct)))
+    assert "--trust frame" in ph.refusal_of(tmp_path)
+    ph.assert_regions(load_regions(*find_cases(tmp_path, Structures(trust="frame"))[0]), TRUTH)

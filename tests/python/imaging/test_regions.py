@@ -35,6 +35,10 @@ def with_values(change):
     return replace(TRUTH, ct=ph.like(TRUTH.ct, change(ph.array(TRUTH.ct))))
 
 
+def in_muscle(phantom):
+    return replace(phantom, ct=ph.like(phantom.ct, ph.array(phantom.ct).clip(-10)))
+
+
 def test_volumes_and_means(tmp_path):
     found, hu = regions(tmp_path, TRUTH), ph.array(TRUTH.ct)
     background = ph.array(found.background) > 0
@@ -80,10 +84,11 @@ def test_touching_segments_stay_two_lesions_and_a_redrawn_one_counts_once(tmp_pa
     ("phantom", "cause"),
     [
         (only_lesion(block((0, 0))), "No lesions found"),
-        (TRUTH.with_masks(Liver=block((0, 0))), "No liver found"),
+        (TRUTH.with_masks(Liver=np.flip(TRUTH["Liver"], 2)), "mirrored left to right"),
+        (only_lesion(block((6, 9), (14, 20), (32, 43))), "82% of the largest lesion is fat or air"),
         (only_lesion(block((6, 7), (15, 17), (15, 17))), "too small"),
         (only_lesion(block((1, 5), (30, 36), (36, 42))), "outside the liver"),
-        (TRUTH.with_masks(Liver=TRUTH["Tumor_2"], Tumor_2=TRUTH["Liver"]), "covers the liver"),
+        (only_lesion(TRUTH["Liver"]).with_masks(Liver=TRUTH["Tumor_2"]), "covers the liver"),
         (TRUTH.with_masks(Tumor_2=ph.array(TRUTH.ct)), "not a mask"),
         (with_values(lambda hu: hu + 1024), "not Hounsfield"),
         (with_values(lambda hu: (hu - hu.mean()) / hu.std()), "not Hounsfield"),
@@ -101,11 +106,14 @@ def test_refusals(tmp_path, phantom, cause):
     [
         (only_lesion(block((6, 8), (15, 18), (15, 18))), "only 18 voxels"),
         (only_lesion(block((6, 7), (10, 20), (10, 20))), "one slice"),
-        (only_lesion(block((6, 9), (14, 20), (32, 43))), "mostly outside"),
+        (in_muscle(only_lesion(block((6, 9), (14, 20), (32, 43)))), "mostly outside"),
         (only_lesion(block((0, 9), (14, 20), (14, 20))), "edge of the scan"),
         (TRUTH.with_masks(Tumor_3=block((1, 3), (32, 35), (38, 41))), "Smaller lesions outside"),
-        (TRUTH.with_masks(Liver=TRUTH["Liver"] & ~block((6, 7))), "skip a slice"),
-        (TRUTH.with_masks(Liver=np.flip(TRUTH["Liver"], 2)), "may be misplaced"),
+        (
+            TRUTH.with_masks(Liver=TRUTH["Liver"] & ~block((6, 7))),
+            "skips slices, which were interpolated",
+        ),
+        (TRUTH.with_masks(Liver=np.roll(TRUTH["Liver"], 1, 2)), "may be misplaced"),
         (with_values(lambda hu: hu + 60 * TRUTH["Tumor_2"]), "within 5 HU of the liver"),
         (with_values(lambda hu: hu.clip(0)), "no negative value"),
     ],

@@ -81,14 +81,6 @@ def test_two_segments_of_one_name_are_both_kept(tmp_path):
     ph.assert_regions(ph.regions_of(tmp_path), TRUTH)
 
 
-def test_a_seg_drawn_on_thicker_slices_is_refused(tmp_path):
-    slices = ph.ct_slices(TRUTH.ct)
-    masks = {name: mask[:, :, ::2] for name, mask in TRUTH.masks.items()}
-    ph.save(tmp_path, *slices, ph.seg(masks, slices))
-    with pytest.raises(InputError, match="'Liver' skips slices throughout"):
-        ph.regions_of(tmp_path)
-
-
 def test_a_seg_cut_short_is_refused(tmp_path):
     (path,) = ph.save(tmp_path, ph.seg(TRUTH.masks, ph.ct_slices(TRUTH.ct)))
     path.write_bytes(path.read_bytes()[:-100])

@@ -44,10 +44,9 @@ def test_ordinary_variants_of_a_mask(tmp_path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda mask: changed(mask, origin_mm=(0.75, 0, 0)), "do not coincide"),
-        (lambda mask: changed(mask, spacing=1.01), "do not coincide"),
-        (lambda mask: mask[:, :, ::2], "do not coincide"),
-        (lambda mask: sitk.GetImageFromArray(ph.array(mask)), "do not coincide"),
+        (lambda mask: changed(mask, origin_mm=(3, 0, 0)), "displaced from it by 3.0 mm"),
+        (lambda mask: changed(mask, spacing=1.01), "are not the CT's"),
+        (lambda mask: sitk.GetImageFromArray(ph.array(mask)), "lost the geometry"),
         (lambda mask: changed(mask, origin_mm=(0, 0, 100)), "outside the CT"),
         (lambda mask: mask[:, :, 3], "2 dimensions"),
         (lambda mask: sitk.Compose(mask, mask), "several values"),
@@ -70,8 +69,9 @@ def test_a_ct_stored_with_a_slope(tmp_path):
 
 def test_a_displaced_mask_is_flagged_or_refused(tmp_path):
     table = table_with(tmp_path, lambda mask: changed(mask, origin_mm=(3, 0, 0)))
-    assert "displaced from it by 3 mm" in find_cases(table, Structures())[1][0].problem
-    table_with(tmp_path, lambda mask: changed(mask, origin_mm=(30, 0, 0)))
+    (_,), problems = find_cases(table, Structures(trust="placement"))
+    assert "displaced from it by 3.0 mm" in problems[0].problem
+    table_with(tmp_path, lambda mask: changed(mask, origin_mm=(30, 0, 0))[1:])
     with pytest.raises(InputError, match="outside the CT"):
         read_structures(tmp_path / "Liver.nii.gz", TRUTH.ct)
 
@@ -92,7 +92,7 @@ def test_one_label_map_as_in_lits(tmp_path):
 
 def test_other_label_numbers_must_be_given(tmp_path):
     table = label_table(tmp_path, 5 * TRUTH["Liver"] + TRUTH["Tumor_1"] + 2 * TRUTH["Tumor_2"])
-    with pytest.raises(InputError, match="labels 5, 6, 7"):
+    with pytest.raises(InputError, match=r"labels 5 \(20.9 ml, 110 HU\), 6 .*--lesions NUMBER"):
         ph.regions_of(table)
     ph.assert_regions(ph.regions_of(table, liver=["5"], lesions=["[6-7]"]), TRUTH)
 
@@ -139,11 +139,11 @@ def test_a_table_may_mix_dicom_with_other_formats(tmp_path):
 
 def test_bad_rows_are_reported_together(tmp_path):
     table = table_with(tmp_path, lambda mask: mask, ".nrrd")
-    (tmp_path / "bad.nrrd").write_text("not an image")
+    (tmp_path / "ct3.nrrd").write_text("not an image")
     rows = {
         "007": "ct.nrrd,Liver.nrrd,Tumor_*",
-        "absent": "no.nrrd,Liver.nrrd,Tumor_*",
-        "damaged": "bad.nrrd,Liver.nrrd,Tumor_*",
+        "absent": "ct2.nrrd,Liver.nrrd,Tumor_*",
+        "damaged": "ct3.nrrd,Liver.nrrd,Tumor_*",
         "no lesion": "ct.nrrd,Liver.nrrd,met*",
         "blank": "ct.nrrd,,Tumor_*",
         "twice": "ct.nrrd,Liver.nrrd,Tumor_1.nrrd\ntwice,ct.nrrd,Liver.nrrd,Tumor_2.nrrd",
@@ -152,8 +152,8 @@ def test_bad_rows_are_reported_together(tmp_path):
     cases, problems = find_cases(table, Structures())
     assert [case.patient for case in cases] == ["007"]
     assert {p.patient: (p.severity, p.file) for p in problems} == {
-        "absent": ("excluded", "no.nrrd"),
-        "damaged": ("excluded", "bad.nrrd"),
+        "absent": ("excluded", "ct2.nrrd"),
+        "damaged": ("excluded", "ct3.nrrd"),
         "no lesion": ("excluded", "met*"),
         "blank": ("excluded", "column `liver`"),
         "twice": ("error", "images.csv"),

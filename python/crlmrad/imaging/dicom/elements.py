@@ -1,17 +1,19 @@
 """Small readers of DICOM attributes that several kinds of file share."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 from pydicom import Dataset, dcmread
 from pydicom.multival import MultiValue
 from pydicom.uid import ImplicitVRLittleEndian
 
+from crlmrad.imaging.folders import Stored
 
-def read_dataset(path: Path) -> Dataset:
+
+def read_dataset(file: Stored, pixels: bool = True) -> Dataset:
     """A whole file, even one that a planning system wrote without DICOM's file header."""
-    dataset = dcmread(path, force=True)
+    with file.open() as stream:
+        dataset = dcmread(stream, force=True, stop_before_pixels=not pixels)
     dataset.file_meta.setdefault("TransferSyntaxUID", ImplicitVRLittleEndian)
     return dataset
 

@@ -1,43 +1,47 @@
-"""Choose each patient's segmentation, and the CT series that it was drawn on."""
+"""Choose each patient's segmentations, and pair them with the CT that they were drawn on."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from crlmrad.errors import InputError, Problem
-from crlmrad.imaging.case import Case, check_fit, refuse_other_frame
-from crlmrad.imaging.dicom.export import Export, read_export
+from crlmrad.imaging.case import Case
+from crlmrad.imaging.dicom.export import read_export, refuse_other_modality
+from crlmrad.imaging.dicom.phases import series_under
 from crlmrad.imaging.dicom.segmentation import Segmentation
-from crlmrad.imaging.dicom.series import Series, stack
+from crlmrad.imaging.dicom.series import Series
 from crlmrad.imaging.dicom.slices import grouped
-from crlmrad.imaging.refusals import FileError, exclusion, reading
-from crlmrad.imaging.structures import (
-    Patterns,
-    Source,
-    listing,
-    matches,
-    named_source,
-    refuse_unfilled,
-)
+from crlmrad.imaging.dicom.stacking import stack
+from crlmrad.imaging.fit import fitted
+from crlmrad.imaging.geometry import Grid
+from crlmrad.imaging.masks import Mask, union
+from crlmrad.imaging.names import listing, matches
+from crlmrad.imaging.refusals import exclusion, reading, warnings_of
+from crlmrad.imaging.remedies import setting
+from crlmrad.imaging.segments import Outlines
+from crlmrad.imaging.sources import Source, named_source, refuse_unfilled
+from crlmrad.study.structures import Structures
 
 
 def dicom_cases(
-    folder: Path, patterns: Patterns, choice: list[str], optional: set[str]
+    folder: Path, structures: Structures, need_liver: bool
 ) -> tuple[list[Case], list[Problem]]:
     """A case for each usable PatientID under `folder`, and a problem for each of the others."""
     export = read_export(folder)
     slices = grouped(export.slices, lambda one: one.patient)
     files = grouped(export.segmentations, lambda file: file.patient)
+    unread = [*export.damaged, *(("", error) for error in export.unopened)]
     cases = []
-    problems = [
-        replace(exclusion(patient, error), severity="warning") for patient, error in export.damaged
-    ]
-    for patient in sorted(export.patients):
+    problems = [replace(exclusion(patient, error), severity="warning") for patient, error in unread]
+    for patient, modalities in sorted(export.modalities.items()):
         try:
             if not patient:
                 raise InputError("Some files have no PatientID. Export them with a study id there.")
-            sources = _choose_sources(files.get(patient, []), patterns, choice, optional)
-            case, notes = _case(patient, stack(slices.get(patient, [])), sources)
+            if patient not in slices:
+                refuse_other_modality(modalities)
+            sources = _sources(files.get(patient, []), structures, need_liver)
+            case, notes = _case(patient, stack(slices.get(patient, [])), sources, structures)
         except InputError as error:
             problems.append(exclusion(patient, error))
         else:
@@ -46,133 +50,85 @@ def dicom_cases(
     return cases, problems
 
 
-def only_series(export: Export) -> Series:
-    """The one CT series of `export`, or the one that its segmentations refer to."""
-    if export.damaged:
-        raise export.damaged[0][1]
-    series = stack(export.slices)
-    if len(series) > 1 and export.segmentations:
-        outlined = {_series_of(file, series, None)[0] for file in export.segmentations}
-        series = [one for one in series if one in outlined]
-    return _the_one(series)
-
-
-def _choose_sources(
-    files: Sequence[Segmentation], patterns: Patterns, choice: list[str], optional: set[str]
-) -> dict[Segmentation, Source]:
+def chosen_files(files: Sequence[Segmentation], structures: Structures) -> list[Segmentation]:
+    """The distinct `files` that fit the study's `segmentation`, in a fixed order."""
     files = list({(file.uid, file.aliases[0], file.segments): file for file in files}.values())
-    if not files:
-        raise InputError("There is no SEG or RTSTRUCT. Export one, or exclude the patient.")
+    choice = structures.segmentation
     chosen = [f for f in files if not choice or any(matches(a, choice) for a in f.aliases)]
     if not chosen:
         raise _which_segmentation(f"No segmentation fits '{listing(choice)}'", files)
+    return sorted(chosen, key=lambda file: file.uid)
+
+
+def refuse_rivals(sources: Sequence[Source], grid: Grid) -> None:
+    """Files may complement each other, as with one for each lesion, but not redraw each other."""
+    for role in dict.fromkeys(role for source in sources for role in source.roles):
+        holders = [source for source in sources if role in source.roles]
+        if len(holders) < 2:
+            continue
+        masks = [_whole(source, role, grid) for source in holders]
+        for first, second in itertools.combinations(masks, 2):
+            common, counts = first.overlap(second), (first.count, second.count)
+            apart, same = common <= 0.1 * min(counts), common >= 0.99 * max(counts)
+            if not (apart if role == "lesions" else same if role == "liver" else apart or same):
+                files = [source.file for source in sources if source.roles]
+                raise _which_segmentation("There are several segmentations", files)
+
+
+def _whole(source: Source, role: str, grid: Grid) -> Mask:
+    with reading(source.file.label):
+        masks = source.file.read(grid, set(map(int, source.roles[role]))).masks
+    return union([placed.mask for placed in masks.values()])
+
+
+def _sources(
+    files: Sequence[Segmentation], structures: Structures, need_liver: bool
+) -> dict[Segmentation, Source]:
+    if not files:
+        raise InputError("There is no SEG or RTSTRUCT. Export one, or exclude the patient.")
     sources = {}
-    for file in chosen:
+    for file in chosen_files(files, structures):
         with reading(file.label):
-            sources[file] = named_source(file, patterns)
-    with reading(listing(file.label for file in chosen)):
-        refuse_unfilled(
-            list(sources.values()), {r: p for r, p in patterns.items() if r not in optional}
-        )
-    sources = {file: source for file, source in sources.items() if source.roles}
-    if len(sources) > 1 and not _one_set(list(sources.values())):
-        raise _which_segmentation("There are several segmentations", list(sources))
+            sources[file] = named_source(file, structures.patterns, structures)
+    with reading(listing(file.label for file in sources)):
+        refuse_unfilled(list(sources.values()), structures, need_liver)
     return sources
 
 
-def _one_set(sources: Sequence[Source]) -> bool:
-    """Whether the files complement each other, as when the liver and lesions are saved apart."""
-    roles = [role for source in sources for role in source.roles]
-    return len(roles) == len(set(roles))
-
-
-def _which_segmentation(cause: str, files: Sequence[Segmentation]) -> InputError:
+def _which_segmentation(cause: str, files: Sequence[Outlines]) -> InputError:
     choices = "; ".join(
-        f"{f.summary}, holding {listing(s.shown for s in f.segments)}" for f in files
+        f"{file.summary}, holding {listing(s.shown for s in file.segments)}"
+        for file in files
+        if isinstance(file, Segmentation)
     )
     return InputError(
-        f"{cause}: {choices}. Choose one with `structures: {{segmentation: ...}}`, by its series "
-        "number, code or series description."
+        f"{cause}: {choices}. Choose with {setting('segmentation', 'NUMBER')}, by series number, "
+        "code or series description."
     )
 
 
 def _case(
-    patient: str, series: list[Series], sources: dict[Segmentation, Source]
+    patient: str, series: list[Series], sources: dict[Segmentation, Source], structures: Structures
 ) -> tuple[Case, list[Problem]]:
-    scans, notes = [], []
-    for file, source in sources.items():
-        scan, by_reference = _series_of(file, series, source.numbers)
-        check_fit(scan, source)
-        scans.append(scan)
-        if not by_reference:
-            notes.append(
-                Problem(
-                    patient=patient,
-                    severity="warning",
-                    file=file.label,
-                    problem=f"Its references to the CT are broken, so it was matched to "
-                    f"{scan.label} by position within the frame of reference.",
-                    remedy="Check in the review gallery that this is the phase it was drawn on.",
-                )
-            )
-    if len(set(scans)) > 1:
-        raise _which_segmentation("The structures were drawn on different series", list(sources))
-    # Read now, so that a damaged header is reported with the others.
-    _ = scans[0].acquisition
-    return Case(patient, scans[0], tuple(sources.values())), notes
-
-
-def _series_of(
-    file: Segmentation, series: list[Series], numbers: set[int] | None
-) -> tuple[Series, bool]:
-    """The series under `file`, and whether its references led there."""
-    found = _holding(series, file.image_uids)
-    found = found or [one for one in series if one.slices[0].series_uid in file.series_uids]
-    if len(found) != 1:
-        with reading(file.label):
-            found = _holding(found or series, file.outlined_uids()) or found
-    if found or not series:
-        return _the_one(found), True
-    if not file.frame_of_reference or not any(one.frame_of_reference for one in series):
-        raise FileError(
-            file.label,
-            "Neither a reference nor a frame of reference ties it to a CT. "
-            "Export it again together with its CT.",
-        )
-    found = [one for one in series if one.frame_of_reference == file.frame_of_reference]
-    if not found:
-        refuse_other_frame(
-            file.label, file.frame_of_reference, max(s.frame_of_reference for s in series)
-        )
-    if len(found) > 1:
-        found = [one for one in found if _may_fit(file, one, numbers)] or found
-    return _the_one(found), False
-
-
-def _holding(series: list[Series], uids: frozenset[str]) -> list[Series]:
-    return [one for one in series if any(image.uid in uids for image in one.slices)]
-
-
-def _may_fit(file: Segmentation, series: Series, numbers: set[int] | None) -> bool:
-    try:
-        with reading(file.label):
-            file.read(series.grid, numbers)
-    except FileError as error:
-        # A series with a fault of its own may still be the right one, and so stays a rival.
-        return error.file == series.label
-    return True
-
-
-def _the_one(series: Sequence[Series]) -> Series:
-    if not series:
+    used = {file: source for file, source in sources.items() if source.roles}
+    scans, notes = {}, []
+    for file, source in used.items():
+        scan, doubts = series_under(file, source.numbers, series, structures)
+        scans[scan] = file
+        notes += warnings_of(patient, file.label, doubts)
+    if len(scans) > 1:
+        choices = "; ".join(f"{file.summary} on {one.label}" for one, file in scans.items())
         raise InputError(
-            "There is no CT series of two slices or more. "
-            "Export the whole CT, with the same PatientID as its segmentation."
+            f"The structures were drawn on different series: {choices}. Choose the outlines with "
+            f"{setting('segmentation', 'NUMBER')}, or read all on one CT with "
+            f"{setting('series', 'NUMBER')}."
         )
-    if len(series) > 1:
-        choices = "; ".join(f"{one.label} ({len(one.slices)} slices)" for one in series)
-        raise InputError(
-            f"It cannot be told which series is meant: {choices}. "
-            "Keep only the outlined one in the folder."
-        )
-    return series[0]
+    # A file that fills no role is kept if it may hold a lesion under a name that fits no pattern.
+    beside = [
+        source
+        for file, source in sources.items()
+        if file not in used and source.unused and file.frame_of_reference == scan.frame_of_reference
+    ]
+    case, found = fitted(Case(patient, scan, (*used.values(), *beside), structures))
+    refuse_rivals(case.sources, case.scan.grid)
+    return case, notes + found

@@ -1,89 +1,157 @@
-"""From slices in any order to evenly spaced volumes of Hounsfield units."""
+"""From the slices of one acquisition to an evenly spaced volume of Hounsfield units."""
 
-import itertools
-from collections import Counter
-from collections.abc import Hashable, Iterable
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pydicom
 import SimpleITK as sitk
+from pydicom import uid
 from pydicom.pixels import pixel_array
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.acquisition import Acquisition
 from crlmrad.imaging.dicom.elements import group, number, read_dataset, text
 from crlmrad.imaging.dicom.slices import Slice, grouped
-from crlmrad.imaging.geometry import TOLERANCE_VOXELS, Grid, to_lps
+from crlmrad.imaging.dicom.spacing import Stack, stacks_of
+from crlmrad.imaging.geometry import ROUNDING_MM, TOLERANCE_VOXELS, Grid, to_lps
+from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.privacy import file_label, pseudonym
 from crlmrad.imaging.refusals import reading
+from crlmrad.imaging.remedies import doubt
 
 FRAME_OF_REFERENCE = "crlmrad_frame_of_reference"
-_POSITION_ROUNDING_MM = 0.1
+# US is "unspecified", which some scanners write for plain CT.
+_HOUNSFIELD = re.compile(r"|HU|US|H\.U\.?|HOUNSFIELD.*")
+_SPECTRAL_MAP = re.compile(r"MAT_[A-Z_]+|EFF_ATOMIC_NUM|ELECTRON_DENSITY|IODINE")
+_LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
+
+
+@dataclass(frozen=True)
+class _Facts:
+    acquisition: Acquisition
+    other_units: str
+    lossy: bool
 
 
 @dataclass(frozen=True)
 class Series:
-    """The slices of one acquisition, in order of position."""
+    """The slices of one acquisition, in order of position.
+
+    `part` counts the acquisitions of a series that holds several. Where the slices are uneven,
+    `choice` tells which of `stacks` they are read as.
+    """
 
     slices: tuple[Slice, ...]
     label: str
+    part: int = 0
+    choice: int = 0
 
     @property
     def frame_of_reference(self) -> str:
         return pseudonym(self.slices[0].frame_of_reference)
 
     @property
-    def files(self) -> tuple[Path, ...]:
-        return tuple(dict.fromkeys(one.path for one in self.slices))
+    def code(self) -> str:
+        """The series number, with the acquisition after a point."""
+        return self.slices[0].series_number + (f".{self.part}" if self.part else "")
 
     @property
-    def recipe(self) -> list[int]:
-        return [one.frame for one in self.slices]
+    def aliases(self) -> tuple[str, ...]:
+        """The texts by which a study may choose it."""
+        first = self.slices[0]
+        return self.code, first.series_number, first.description, first.series_uid
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(one.file.path for one in self.slices))
+
+    @property
+    def recipe(self) -> list[Any]:
+        return [self.choice, *([pseudonym(one.file.member), one.frame] for one in self.slices)]
+
+    @cached_property
+    def stacks(self) -> list[Stack]:
+        normal = self.slices[0].normal
+        with reading(self.label):
+            return stacks_of(np.array([one.position for one in self.slices]) @ normal)
+
+    @property
+    def stack(self) -> Stack:
+        return self.stacks[self.choice]
 
     @cached_property
     def grid(self) -> Grid:
-        """Raises `InputError` unless the slices are evenly spaced, straight above each other."""
-        first, count = self.slices[0], len(self.slices)
-        positions = np.array([one.position for one in self.slices]) - first.position
-        normal = first.normal
-        heights = positions @ normal
+        """Raises `InputError` unless the slices lie straight above each other."""
+        first, stack = self.slices[0], self.stack
+        positions, normal = np.array([one.position for one in self.slices]), first.normal
+        sideways = positions - np.outer(positions @ normal, normal)
+        sideways_mm = np.linalg.norm(sideways - sideways[0], axis=1).max()
+        pixel_mm = np.linalg.norm(first.steps, axis=1).min()
         with reading(self.label):
-            _refuse_uneven(heights, first.position @ normal)
-            sideways_mm = np.linalg.norm(positions - np.outer(heights, normal), axis=1).max()
-            if sideways_mm > TOLERANCE_VOXELS * np.linalg.norm(first.steps, axis=1).min():
+            if sideways_mm > max(TOLERANCE_VOXELS * pixel_mm, 1.5 * ROUNDING_MM):
                 raise InputError(
                     f"The slices slide sideways by {sideways_mm:.1f} mm, as with gantry tilt. "
                     "Resample the CT and its masks to a rectangular grid, or exclude the patient."
                 )
-            steps = np.vstack([normal * heights[-1] / (count - 1), first.steps])
-            return Grid((count, *first.shape), first.position, steps)
+            origin = first.position + (stack.start_mm - first.position @ normal) * normal
+            steps = np.vstack([normal * stack.step_mm, first.steps])
+            return Grid((len(stack.sources), *first.shape), origin, steps)
 
-    @cached_property
+    @property
     def acquisition(self) -> Acquisition:
-        middle = self.slices[len(self.slices) // 2]
-        with reading(self.label):
-            header = pydicom.dcmread(middle.path, stop_before_pixels=True, force=True)
-            scanner = f"{text(header, 'Manufacturer')} {text(header, 'ManufacturerModelName')}"
-            tube, measures, reconstruction = (
-                group(header, middle.frame, f"{name}Sequence")
-                for name in ("CTXRayDetails", "PixelMeasures", "CTReconstruction")
-            )
-            return Acquisition(
-                scanner=scanner.strip(),
-                kvp=number(tube, "KVP"),
-                slice_thickness_mm=number(measures, "SliceThickness"),
-                kernel=text(reconstruction, "ConvolutionKernel"),
-            )
+        return self._facts.acquisition
 
-    def read(self) -> sitk.Image:
-        """The volume in LPS: 16-bit integers if they hold every value, and floats otherwise."""
-        hu = np.empty(self.grid.shape, np.int16)
-        for path, places in grouped(range(len(hu)), lambda i: self.slices[i].path).items():
-            with reading(file_label(f"{self.label}, slice {places[0] + 1}", path)):
-                dataset = read_dataset(path)
+    @property
+    def in_hounsfield_units(self) -> bool:
+        return not self._facts.other_units
+
+    def check(self, trust: Collection[str]) -> list[str]:
+        """Refuse what the headers show to be wrong, and return what may be."""
+        _, facts, warnings = self.grid, self._facts, []
+        if facts.other_units:
+            with reading(self.label):
+                cause = f"Its values are not Hounsfield units, but {facts.other_units}."
+                warnings += doubt(cause, "Export the conventional CT", "units", trust)
+        if facts.lossy:
+            warnings.append("The CT was compressed with loss, which changes its texture.")
+        return warnings
+
+    def check_gaps(
+        self, trust: Collection[str], mask: Mask | None = None, grid: Grid | None = None
+    ) -> list[str]:
+        """Refuse a gap that `mask`, on `grid`, touches. Without a mask, any gap is refused."""
+        stack = self.stack
+        if not (gaps := stack.gaps):
+            return []
+        if mask is not None and grid is not None:
+            normal = self.slices[0].normal
+            axis = int(np.abs(grid.steps @ normal).argmax())
+            filled = np.flatnonzero(mask.voxels.any(axis=tuple({0, 1, 2} - {axis})))
+            heights = grid.origin @ normal + (filled + mask.start[axis]) * (
+                grid.steps[axis] @ normal
+            )
+            gaps = tuple(
+                (low, high)
+                for low, high in gaps
+                if ((heights > low - ROUNDING_MM) & (heights < high + ROUNDING_MM)).any()
+            )
+        if not gaps:
+            return [
+                f"{stack.describe(stack.gaps[0])}, away from the outlines; it was interpolated."
+            ]
+        with reading(self.label):
+            return doubt(f"{stack.describe(gaps[0])}.", "Export the whole series", "gaps", trust)
+
+    def voxels(self) -> np.ndarray:
+        """The values on `grid`: 16-bit integers if they hold every one, and floats otherwise."""
+        hu = np.empty((len(self.slices), *self.grid.shape[1:]), np.int16)
+        for file, places in grouped(range(len(hu)), lambda i: self.slices[i].file).items():
+            with reading(file_label(f"{self.label}, slice {places[0] + 1}", file)):
+                dataset = read_dataset(file)
                 stored = pixel_array(dataset).reshape(-1, *hu.shape[1:])
                 for place in places:
                     frame = self.slices[place].frame
@@ -94,72 +162,50 @@ class Series:
                     if hu.dtype == np.int16 and not np.array_equal(hu[place], values):
                         hu = hu.astype(np.float32)
                         hu[place] = values
-        image = to_lps(self.grid.image(hu))
+        return _evened(hu, self.stack.sources) if self.stack.gaps else hu
+
+    def read(self) -> sitk.Image:
+        """The volume in LPS."""
+        image = to_lps(self.grid.image(self.voxels()))
         image.SetMetaData(FRAME_OF_REFERENCE, self.frame_of_reference)
         return image
 
-
-def stack(slices: Iterable[Slice]) -> list[Series]:
-    """Sort one patient's slices into series. Copies count once; lone images are dropped."""
-    distinct = {(s.series_uid, s.uid, s.frame, s.instance, s.height): s for s in slices}
-    found = []
-    for members in grouped(distinct.values(), _series_key).values():
-        if len({one.height for one in members}) < 2:
-            continue
-        parts = _acquisitions(members)
-        for index, part in enumerate(parts, start=1):
-            label = f"CT series {part[0].series_number or 'without a number'}"
-            label += f", acquisition {index}" if len(parts) > 1 else ""
-            found.append(Series(tuple(sorted(part, key=lambda one: one.height)), label))
-    return [series for series in found if len(series.slices) > 1]
-
-
-def _series_key(one: Slice) -> Hashable:
-    return one.series_uid, one.frame_of_reference, one.shape, *one.steps.round(3).flat
-
-
-def _acquisitions(slices: list[Slice]) -> list[list[Slice]]:
-    """Split a series whose positions repeat, by the first header that separates the passes."""
-    passes = max(Counter(one.height for one in slices).values())
-    if passes == 1:
-        return [slices]
-    slices = sorted(slices, key=lambda one: (one.instance, one.frame))
-    splits = [
-        list(grouped(slices, dict(zip(slices, values, strict=True)).get).values())
-        for values in zip(*(one.phases for one in slices), strict=True)
-    ]
-    for parts in [*splits, _sweeps(slices)]:
-        if len(parts) == passes and all(len({s.height for s in p}) == len(p) for p in parts):
-            return parts
-    return [slices]
+    @cached_property
+    def _facts(self) -> _Facts:
+        middle = self.slices[len(self.slices) // 2]
+        with reading(self.label):
+            header = read_dataset(middle.file, pixels=False)
+            scanner = f"{text(header, 'Manufacturer')} {text(header, 'ManufacturerModelName')}"
+            names = (
+                "CTXRayDetails",
+                "PixelMeasures",
+                "CTReconstruction",
+                "PixelValueTransformation",
+            )
+            tube, measures, reconstruction, scale = (
+                group(header, middle.frame, f"{name}Sequence") for name in names
+            )
+            units = text(scale, "RescaleType").upper()
+            spectral = _SPECTRAL_MAP.search(text(header, "ImageType").upper())
+            if _HOUNSFIELD.fullmatch(units):
+                units = spectral[0] if spectral else ""
+            return _Facts(
+                Acquisition(
+                    scanner=scanner.strip(),
+                    kvp=number(tube, "KVP"),
+                    slice_thickness_mm=number(measures, "SliceThickness"),
+                    kernel=text(reconstruction, "ConvolutionKernel"),
+                ),
+                other_units=units[:20],
+                lossy=text(header, "LossyImageCompression") == "01"
+                or header.file_meta.TransferSyntaxUID in _LOSSY,
+            )
 
 
-def _sweeps(slices: list[Slice]) -> list[list[Slice]]:
-    """Cut slices, in the order of their numbers, wherever the table stops or turns back."""
-    sweeps = [slices[:1]]
-    for before, one in itertools.pairwise(slices):
-        step, sweep = one.height - before.height, sweeps[-1]
-        if step == 0 or step * (before.height - sweep[0].height) < 0:
-            sweeps.append([one])
-        else:
-            sweep.append(one)
-    return sweeps
-
-
-def _refuse_uneven(heights: np.ndarray, start_mm: float) -> None:
-    gaps = np.diff(heights)
-    usual = float(np.quantile(gaps, 0.5, method="lower"))
-    if gaps.min() < 0.01:
-        raise InputError(
-            "Slice positions repeat, and no header tells the acquisitions apart. "
-            "Export each acquisition as a series of its own."
-        )
-    drift = np.abs(heights - np.linspace(0, heights[-1], len(heights))).max()
-    if drift > min(_POSITION_ROUNDING_MM, TOLERANCE_VOXELS * usual):
-        worst = int(np.abs(gaps - usual).argmax())
-        below, above = start_mm + heights[worst : worst + 2]
-        raise InputError(
-            f"A slice is missing or the spacing is uneven: slices jump from {below:g} to "
-            f"{above:g} mm (elsewhere {usual:g} mm apart). "
-            "Export the whole series again, or exclude the patient."
-        )
+def _evened(slices: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Planes that lie between two slices are interpolated linearly."""
+    planes = slices[sources.astype(int)]
+    for plane in np.flatnonzero(sources % 1):
+        below, share = int(sources[plane]), sources[plane] % 1
+        planes[plane] = np.rint((1 - share) * slices[below] + share * slices[below + 1])
+    return planes

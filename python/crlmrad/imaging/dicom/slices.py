@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 from pydicom import Dataset
 
 from crlmrad.imaging.dicom.elements import group, plane, text
+from crlmrad.imaging.folders import Stored
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -19,12 +19,13 @@ Key = TypeVar("Key", bound=Hashable)
 class Slice:
     """One frame of one file. `phases` holds the headers that can tell two acquisitions apart."""
 
-    path: Path
+    file: Stored
     frame: int
     patient: str
     uid: str
     series_uid: str
     series_number: str
+    description: str
     frame_of_reference: str
     instance: int
     phases: tuple[str, ...]
@@ -35,9 +36,10 @@ class Slice:
     height: float
 
 
-def slices_of(path: Path, dataset: Dataset) -> list[Slice]:
-    """The slices of a classic or an enhanced CT file; none for a scout."""
-    if "LOCALIZER" in text(dataset, "ImageType").upper():
+def slices_of(file: Stored, dataset: Dataset) -> list[Slice]:
+    """The slices of a classic or an enhanced CT file; none for a scout or a dose page."""
+    placed = _has_position(dataset) or "PerFrameFunctionalGroupsSequence" in dataset
+    if not placed or "LOCALIZER" in text(dataset, "ImageType").upper():
         return []
     slices = []
     for frame in range(int(text(dataset, "NumberOfFrames") or 1)):
@@ -46,12 +48,13 @@ def slices_of(path: Path, dataset: Dataset) -> list[Slice]:
         normal = _normal(steps)
         slices.append(
             Slice(
-                path=path,
+                file=file,
                 frame=frame,
                 patient=text(dataset, "PatientID"),
                 uid=text(dataset, "SOPInstanceUID"),
                 series_uid=text(dataset, "SeriesInstanceUID"),
                 series_number=text(dataset, "SeriesNumber"),
+                description=text(dataset, "SeriesDescription"),
                 frame_of_reference=text(dataset, "FrameOfReferenceUID"),
                 instance=int(text(dataset, "InstanceNumber") or 0),
                 phases=(
@@ -77,6 +80,11 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def _has_position(dataset: Dataset) -> bool:
+    element = dataset.get_item("ImagePositionPatient")
+    return element is not None and bool(element.value)
 
 
 def _normal(steps: np.ndarray) -> np.ndarray:
