@@ -35,8 +35,8 @@ DIAGNOSTICS = re.compile(
 
 TOOL_SETTINGS = re.compile(
     r"""
-    (^|_) (INFO_|PARAMS_|CHECK_|TimePosition|zLocation) | ^(info|params)_  # LIFEx
-    | ^(image|img_data)_                                                   # MIRP
+    _(INFO|PARAMS|CHECK)_ | (?i: ^(info|params|check)[\W_] | time.?position | z.?location )  # LIFEx
+    | (?i: ^(image|img.data)[\W_] )  # MIRP
     | (?i: InterpReseg$ | numVox(els)?Orig$ ) | (^|_)diag_(n_voxel|m(ean|ax|in)_int)  # CERR
     """,
     re.VERBOSE,

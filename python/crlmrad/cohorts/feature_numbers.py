@@ -1,6 +1,6 @@
 """A table's features as numbers, with what is wrong in their cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -62,13 +62,13 @@ def _parsed(
 
 
 def _blank_declared(
-    values: np.ndarray, codes: np.ndarray, columns: Sequence[str] | pd.Index, log: ProblemLog
+    values: np.ndarray, codes: np.ndarray, columns: pd.Index, log: ProblemLog
 ) -> None:
     """A study-wide code is a gap, but for where it is ordinary, as a median of 99 HU is."""
     coded = np.isin(values, codes)
     throughout = coded.mean(axis=1) > 0.5 if len(columns) > 2 else np.zeros(len(values), dtype=bool)
     ordinary = []
-    for at in np.flatnonzero(coded.any(axis=0)):
+    for at in np.flatnonzero(coded.any(axis=0)).tolist():
         column = values[:, at]
         stays = coded[:, at] & ~throughout & _among(column, column[~coded[:, at]])
         column[coded[:, at] & ~stays] = np.nan

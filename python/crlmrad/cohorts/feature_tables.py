@@ -67,7 +67,7 @@ def with_built_sets(regions: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
     first = next(iter(regions.values()))
     alike = {}
     for name, table in regions.items():
-        spelling = {theirs: ours for ours, theirs in match_names(first, table).items()}
+        spelling = {theirs: ours for ours, theirs in match_names(first.columns, table.columns).items()}
         alike[name] = table.rename(columns=spelling).reindex(first.index)
     sets = with_sets(alike) | alike
     return {name: table for name, table in sets.items() if len(table.columns)}

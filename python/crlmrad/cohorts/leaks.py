@@ -19,7 +19,7 @@ _FEATURES_TO_IDENTIFY = 5
 
 def check_leaks(study: Study, cohort: Cohort, log: ProblemLog) -> None:
     # No outcome can have slipped into what crlmrad measured on the images itself.
-    sources = [study.cohorts[name] for name in cohort.sources or [cohort.name]]
+    sources = [study.cohorts[name] for name in cohort.sources]
     typed = {
         name: table
         for name, table in cohort.features.items()

@@ -38,7 +38,7 @@ def with_table_features(
     context = _context(study, log.cohort, cohort)
     if (key := repr((layout, context))) not in read:
         first = next(iter(read.values()), ({}, []))[0]
-        known = tuple(dict.fromkeys(name for table in first.values() for name in table))
+        known = tuple(dict.fromkeys(name for table in first.values() for name in table.columns))
         reading = ProblemLog(log.cohort)
         read[key] = _read(study, layout, replace(context, known=known), reading), reading.problems
     features, found = read[key]
@@ -71,8 +71,8 @@ def _context(study: Study, name: str, cohort: Cohort | None) -> Context:
         if not (column == study.size and size_is_feature)
         for spelling in (column, local[column])
     )
-    clinical = cohort and ClinicalColumns(settings.clinical, settings.sheet, (*local.values(),))
-    return Context(local[study.id], settings.with_codes(study).missing, reserved, clinical)
+    clinical = ClinicalColumns(settings.clinical, settings.sheet, (*local.values(),))
+    return Context(local[study.id], settings.with_codes(study).missing, reserved, clinical if cohort else None)
 
 
 def _read(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 from crlmrad.cohorts.assemble import read_cohorts
 from crlmrad.study.drafting.features import describe_features
@@ -21,6 +22,7 @@ from tables.hospital import (
     read,
     refused,
     region,
+    save,
     study_file,
     two_hospitals,
 )
@@ -193,3 +195,13 @@ def test_an_unused_outcome_stays_out_of_the_real_feature_sheet(tmp_path, referen
         (found,), problems = read_cohorts(load_study(study))
         assert not errors(problems)
         assert list(found.features["lmax"]) == list(table)
+
+
+def test_the_draft_takes_no_name_for_an_id_and_declares_no_outcome(tmp_path):
+    names, settings = TOOLS["lifex"]
+    table = measured([*settings, *names]).rename(columns={"patient": "INFO_PatientID"})
+    table.insert(0, "INFO_PatientName", [f"Name {one}" for one in IDS])
+    save(tmp_path, {"lifex.csv": table} | one_sheet(measured(["Mean"]), **UNUSED))
+    assert describe_features(tmp_path / "lifex.csv", "lifex.csv").ids == IDS
+    lines = describe_features(tmp_path / "clinical.csv", "clinical.csv").lines
+    assert YAML(typ="safe").load("\n".join(lines))["features"]["include"] == []

@@ -36,7 +36,7 @@ def describe_features(features: Path, shown_path: str) -> Source:
     if turned:
         id_column, ids = "patient", cells["patient"]
         lines.append("  transposed: true  # a column for each patient, headed by the id")
-    elif id_column := guess_id(others.iloc[:, _ends(others)]) or "":
+    elif id_column := _id_column(others):
         lines.append(f"  id: {quote(id_column)}")
         ids = cells[id_column]
     else:
@@ -56,22 +56,24 @@ def describe_features(features: Path, shown_path: str) -> Source:
         for name in others.columns
         if name != id_column and not (DIAGNOSTICS.search(name) or TOOL_SETTINGS.search(name))
     ]
-    if unlike and radiomic and len(unlike) <= max(MOST_NAMED, len(radiomic)):
+    if unlike and radiomic and len(unlike) <= max(MOST_NAMED, len(radiomic) / 4):
         lines.append(
             f"  ignore: {quote_all(map(glob.escape, unlike))}"
             "  # CHECK: not named as features. Move any that is one to `include:`"
         )
     elif unlike:
         lines += [
-            "  # CHECK: if the clinical table has these columns too, name those that are features",
-            f"  # include: {quote_all(unlike[:MOST_NAMED])}",
+            f"  # Not named as a known tool's features: {quote_all(unlike[:MOST_NAMED])}",
+            "  include: []  # CHECK. If the clinical table has them too, list the features here",
         ]
     return Source(lines, list(dict.fromkeys(ids)))
 
 
-def _ends(cells: pd.DataFrame) -> list[int]:
-    """The first and last columns, where a wide table has its ids."""
-    return [at for at in range(cells.shape[1]) if at < 50 or at >= cells.shape[1] - 10]
+def _id_column(cells: pd.DataFrame) -> str:
+    """A wide table has its ids at either end. LIFEx's column of names is the last resort."""
+    ends = cells.iloc[:, [at for at in range(cells.shape[1]) if not 50 <= at < cells.shape[1] - 10]]
+    named = ends.columns.str.contains("patient.?name", case=False)
+    return guess_id(ends.loc[:, ~named]) or guess_id(ends) or ""
 
 
 def _regions(names: list[str]) -> tuple[list[str], list[str]]:
