@@ -53,7 +53,9 @@ def _from_slicer(header: list[str]) -> bool:
 def _turned(cells: pd.DataFrame, naming: list[str], layout: FeatureTable, id: str) -> pd.DataFrame:
     names = cells[naming].agg("_".join, axis=1)
     values = cells.drop(columns=naming)
-    if names.duplicated().any() and ("Value" in values or any(map(ID_LIKE.fullmatch, values.columns))):
+    if names.duplicated().any() and (
+        "Value" in values or any(map(ID_LIKE.fullmatch, values.columns))
+    ):
         raise InputError(
             f"{layout.file.name} is transposed and stacked, with a row for each value. Give it a "
             "row for each patient, or a column for each patient headed by the id."

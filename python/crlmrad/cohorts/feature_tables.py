@@ -67,7 +67,9 @@ def with_built_sets(regions: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
     first = next(iter(regions.values()))
     alike = {}
     for name, table in regions.items():
-        spelling = {theirs: ours for ours, theirs in match_names(first.columns, table.columns).items()}
+        spelling = {
+            theirs: ours for ours, theirs in match_names(first.columns, table.columns).items()
+        }
         alike[name] = table.rename(columns=spelling).reindex(first.index)
     sets = with_sets(alike) | alike
     return {name: table for name, table in sets.items() if len(table.columns)}
@@ -112,7 +114,9 @@ def _names(
 ) -> dict[str, dict[str, str]]:
     """For each region, its columns with the names of their features."""
     regions: dict[str, dict[str, str]] = {region: {} for region in prefixes}
-    outside = []
+    outside, first = [], next(iter(prefixes.values()))
+    # Discovery may have declared a column that lacks the prefix.
+    declared = set(context.known) - {one[len(first) :] for one in columns if one.startswith(first)}
     for column in columns:
         fitting = [one for one in prefixes.values() if column.lower().startswith(one.lower())]
         prefix = max(fitting, key=len, default="")
@@ -120,7 +124,7 @@ def _names(
         if matches(name, layout.ignore):
             continue
         owners = [region for region in prefixes if prefixes[region] == prefix]
-        if not fitting and (matches(column, layout.include) or name in context.known):
+        if not fitting and (matches(column, layout.include) or name in declared):
             owners = list(prefixes)[:1]
         elif not fitting and not TOOL_SETTINGS.search(column):
             outside.append(column)

@@ -40,7 +40,8 @@ def join_ids(
         report(
             f"{len(absent)} ids of {settings.clinical.name} have no {source}: {listed(absent)}. "
             f"{len(spare)} ids of the {source} are not in the cohort: {listed(spare) or 'none'}.",
-            "Spell each patient's id in the same way in both.",
+            "Spell each patient's id in the same way in both. If they are other people, list "
+            "the cohort's own in a file, and add `patients: FILE` to it.",
         )
     elif spare and not settings.patients:
         log.warn(f"These have {source}, but are not in the cohort: {listed(spare, 20)}.")

@@ -72,7 +72,9 @@ def _context(study: Study, name: str, cohort: Cohort | None) -> Context:
         for spelling in (column, local[column])
     )
     clinical = ClinicalColumns(settings.clinical, settings.sheet, (*local.values(),))
-    return Context(local[study.id], settings.with_codes(study).missing, reserved, clinical if cohort else None)
+    return Context(
+        local[study.id], settings.with_codes(study).missing, reserved, clinical if cohort else None
+    )
 
 
 def _read(

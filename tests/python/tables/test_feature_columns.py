@@ -205,3 +205,12 @@ def test_the_draft_takes_no_name_for_an_id_and_declares_no_outcome(tmp_path):
     assert describe_features(tmp_path / "lifex.csv", "lifex.csv").ids == IDS
     lines = describe_features(tmp_path / "clinical.csv", "clinical.csv").lines
     assert YAML(typ="safe").load("\n".join(lines))["features"]["include"] == []
+
+
+def test_a_declared_column_without_the_prefix_is_found_in_validation_too(tmp_path):
+    first, second = (features(seed).assign(depth=measured(["x"], seed)["x"]) for seed in (0, 1))
+    second[FEATURES[1]] = 0.5
+    files = {"features.csv": first, "b.csv": clinical(), "b-features.csv": second}
+    cohorts = two_hospitals() | {"a": cohort(features=PREFIXED | {"include": "depth"})}
+    found = accepted(tmp_path, files, cohorts=cohorts).features["lmax"]
+    np.testing.assert_array_equal(found.iloc[:, [1, 5]], second[[f"tumor_{FEATURES[1]}", "depth"]])
