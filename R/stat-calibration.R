@@ -11,7 +11,7 @@
 #' @param weights From [censoring_weights()], for an outcome at a horizon. Leaving out the patients
 #'   who were censored early, with no weights, overstates the observed risk.
 #' @param fold For cross-validated risks, each patient's fold. Each gets its own intercept in the
-#'   model of the slope, whose variance is doubled.
+#'   model of the slope, whose variance is widened for the overlap of the training sets.
 #' @return A data frame of `metric` (`slope`, `intercept`, `brier`), `estimate` and the 95% Wald
 #'   limits `lower` and `upper`. The intercept is `NA` with one class; so is the slope, and also
 #'   when the risks are constant or separate the classes. With `weights` the limits are robust, and

@@ -51,7 +51,7 @@ cox_by_cutpoint <- function(data, cutpoints, time = "time", event = "event", in_
 #' @param group `"low"` or `"high"` for each patient. Patients with a gap are left out.
 #' @param competing 1 or `TRUE` where follow-up ended in a competing event. If there are any, the
 #'   ratio is Fine and Gray's, and `p_logrank` is its `p`.
-#' @param overlap A factor on the variance: 2 for groups made from cross-validated risks. Unless it
+#' @param overlap A factor on the variance: 3 for groups made from cross-validated risks. Unless it
 #'   is 1, `p_logrank` is the ratio's `p` too.
 #' @return One row: `n_low`, `n_high`, `events_low`, `events_high`; the hazard ratio `hr` of high
 #'   against low with its 95% limits `lower` and `upper` and Wald `p`; `p_ph`, the test of

@@ -43,18 +43,21 @@ compare_rankings <- function(rows, risks, model, reference, metric, weights = NU
   }, model, reference))
 }
 
-# In cross-validation each patient is scored once, and also shapes the scores of all the others. For
-# a linear model that has learnt noise alone, this doubles the variance; for one that has not
-# overfitted, it adds nothing. Between them the factor follows from the share of the apparent
-# separation that holds in new patients. docs/statistics.md derives it.
+# In cross-validation each patient is scored once, and also shapes the scores of all the others. That
+# adds most to the variance where a model has learnt noise alone, and nothing where it has not
+# overfitted. Between them the factor follows from the share of the apparent separation that holds
+# in new patients. docs/statistics.md gives the reasons for its shape and its size.
 overlap_factor <- function(estimate, apparent) {
   separation <- function(index) stats::qnorm(pmin(pmax(index, 0.5), 0.999))
   held <- pmin(separation(estimate) / separation(apparent), 1)
   held[is.na(held)] <- 0
-  (2 - held)^2 * (1 + held) / 2
+  1 + (most_overlap - 1) * ((2 - held)^2 * (1 + held) / 2 - 1)
 }
 
-most_overlap <- 2
+most_overlap <- 2.5
+
+# For run.json, and so for the Methods.
+inference_constants <- function() data.frame(most_overlap, least_represented)
 
 # The estimate, and each patient's influence on it (the infinitesimal jackknife).
 ranking <- function(rows, pairs, risk, weight = NULL) {

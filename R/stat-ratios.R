@@ -9,7 +9,7 @@
 #' @param time The column of follow-up time, or `NULL` for a logistic model of `event`.
 #' @param competing The column that flags a competing event, or `NULL`.
 #' @param hospital Each patient's hospital, which gets a baseline of its own, or `NULL`.
-#' @param overlap For each term, a factor on its variance: 2 for a cross-validated score.
+#' @param overlap For each term, a factor on its variance: 3 for a cross-validated score.
 #' @return A data frame with a row for each term: `term`, `measure` (`hazard`, `subdistribution` or
 #'   `odds`), the `ratio` per unit with its 95% limits `lower` and `upper` and Wald `p`, `p_ph` (the
 #'   test of proportional hazards), `n` and `events`. A term that is constant, repeats others or

@@ -44,19 +44,19 @@ class Scenario:
     factors: int = 12
     recency: float = 0
     timed: bool = True
-    studies: int = 200
+    studies: int = 150
 
 
 SCENARIOS = {
     "useless-60": Scenario(60, 0, studies=300),
     "useless-200": Scenario(200, 0),
-    "useless-500": Scenario(500, 0, studies=100),
+    "useless-500": Scenario(500, 0, studies=80),
     "useless-few-100": Scenario(100, 0, features=4, factors=2),
     "useless-untimed-80": Scenario(80, 0, timed=False),
-    "recent-scans-200": Scenario(200, 0, recency=0.8, studies=100),
-    "signal-60": Scenario(60, 0.6, studies=300),
+    "recent-scans-200": Scenario(200, 0, recency=0.8, studies=60),
+    "signal-60": Scenario(60, 0.6, studies=200),
     "signal-200": Scenario(200, 0.35),
-    "signal-500": Scenario(500, 0.35, studies=100),
+    "signal-500": Scenario(500, 0.35, studies=80),
     "signal-untimed-80": Scenario(80, 0.6, timed=False),
 }
 
@@ -124,7 +124,7 @@ def study(scenario: Scenario, seed: list[int]) -> dict[str, float]:
             "compare_risk_groups",
             **{name: discovery.outcomes[name] for name in ("time", "event", "competing")},
             group=np.where(cohort.verdicts[keys[1]].high, "high", "low"),
-            overlap=discrimination.MOST_OVERLAP,
+            overlap=discrimination.RATIO_OVERLAP,
         )["p"][0]
     return row
 

@@ -84,7 +84,7 @@ test_that("a model that is no better than chance beats nothing", {
   expect_false(found$beats)
 })
 
-test_that("the variance doubles for pure noise, and stays for a model that has not overfitted", {
-  expect_equal(overlap_factor(c(0.5, 0.4, 0.7, NA), c(0.9, 0.5, 0.7, 0.8)), c(2, 2, 1, 2))
-  expect_equal(overlap_factor(pnorm(0.5), pnorm(1)), 27 / 16)
+test_that("the variance grows most for pure noise, and stays for a model that has not overfitted", {
+  expect_equal(overlap_factor(c(0.5, 0.4, 0.7, NA), c(0.9, 0.5, 0.7, 0.8)), c(2.5, 2.5, 1, 2.5))
+  expect_equal(overlap_factor(pnorm(0.5), pnorm(1)), 1 + 1.5 * 11 / 16)
 })

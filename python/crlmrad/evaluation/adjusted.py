@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crlmrad import rbridge
-from crlmrad.evaluation.discrimination import MOST_OVERLAP
+from crlmrad.evaluation.discrimination import RATIO_OVERLAP
 from crlmrad.models.risk_model import RiskModel
 from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
@@ -41,7 +41,7 @@ def adjusted_rows(
                 time="time" if patients.has_times else None,
                 competing="competing",
                 hospital=patients.hospital,
-                overlap=[MOST_OVERLAP if cross_validated else 1, *[1] * (len(terms) - 1)],
+                overlap=[RATIO_OVERLAP if cross_validated else 1, *[1] * (len(terms) - 1)],
             ).drop(columns="term")
         )
         for analysis, x in analyses.items()

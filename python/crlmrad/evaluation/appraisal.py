@@ -81,7 +81,7 @@ def _risk_groups(cohort: ScoredCohort, key: Key) -> Tables:
     test = rbridge.call(
         "compare_risk_groups",
         **{name: members[name] for name in ("time", "event", "group", "competing")},
-        overlap=1 if cohort.fold is None else discrimination.MOST_OVERLAP,
+        overlap=1 if cohort.fold is None else discrimination.RATIO_OVERLAP,
     )
     members.insert(2, "cut", one.cut.mean(axis=0))
     return {"risk_groups": test, "risk_group_members": members}

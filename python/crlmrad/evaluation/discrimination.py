@@ -12,8 +12,8 @@ from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
 from crlmrad.results.key import Key
 
 LIMITS = ["estimate", "lower", "upper"]
-MOST_OVERLAP = 2.0
-"""The factor on a cross-validated figure's variance where none is estimated. As in R."""
+RATIO_OVERLAP = 3.0
+"""The factor on the variance of a ratio from cross-validated scores; see docs/statistics.md."""
 
 
 def headline(cohort: ScoredCohort) -> pd.DataFrame:
@@ -25,6 +25,11 @@ def headline(cohort: ScoredCohort) -> pd.DataFrame:
     }
     apparent = ranked(replace(cohort, verdicts=fitted, fold=None), cohort.metric, 1.0)["estimate"]
     return rbridge.call("rank_models", **_arguments(cohort, cohort.metric), apparent=apparent)
+
+
+def after_choice(cohort: ScoredCohort) -> pd.DataFrame:
+    """As `headline`, for risks that no one model gave: as widely as for pure noise."""
+    return rbridge.call("rank_models", **_arguments(cohort, cohort.metric), apparent=np.nan)
 
 
 def ranked(cohort: ScoredCohort, metric: str, overlap: pd.Series | float) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from crlmrad.pipeline.analysis import analyse
 from crlmrad.pipeline.inputs import load_inputs
+from crlmrad.pipeline.map_figures import write_maps
 from crlmrad.prediction.freezing import freeze
 from crlmrad.report.authors import copy_authors_files
 from crlmrad.report.render import render_report
@@ -32,6 +33,10 @@ def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None
         for endpoint in study.endpoints:
             freeze(study, inputs, analyses[trusted, endpoint], folder / "models")
         record = study_record(study, inputs)
+        frozen = [analyses[trusted, endpoint] for endpoint in study.endpoints]
+        record["maps"] = write_maps(
+            study, inputs.cohorts, inputs.cases, inputs.extraction, frozen, runner, folder
+        )
     if report:
         write_record(record, folder, clock, runner)
         runner.release_workers()

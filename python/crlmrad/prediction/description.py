@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from crlmrad.prediction.reading import Reading
+from crlmrad.study.authorship import Label
 
 FORMAT_VERSION = 2
 NEW = "new-patients"
@@ -55,6 +56,7 @@ class Description(_Record):
     performance: list[Discrimination]
     extraction: dict[str, Any] | None
     reading: Reading
+    labels: dict[str, Label] = Field(default_factory=dict)
     competing: bool = False
     baseline: list[tuple[float, float]] | None = None
     recalibration: tuple[float, float] | None = None

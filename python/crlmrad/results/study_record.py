@@ -6,8 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from crlmrad import rbridge
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.outcomes import HORIZONS, SHARE_AT_RISK
+from crlmrad.evaluation.discrimination import RATIO_OVERLAP
 from crlmrad.evaluation.explanation import TOP
 from crlmrad.features.sets import chosen_sets, set_label
 from crlmrad.imaging.regions import MARGIN_MM
@@ -67,6 +69,8 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
             "shuffles": shuffles_for(patients, effort),
             "horizon_choices": HORIZONS,
             "horizon_at_risk": SHARE_AT_RISK,
+            "ratio_overlap": RATIO_OVERLAP,
+            **rbridge.call("inference_constants").iloc[0].to_dict(),
             "ridge": RIDGE,
             "base_penalty": PENALTY,
             "margin_mm": MARGIN_MM,

@@ -20,7 +20,9 @@ from crlmrad.models.search import concordance
 
 COX = """
 library(survival)
-d <- with(%s, data.frame(time = %s, event = %s, competing = 0, scale(cbind(a = age, b = log1p(nodes)))))
+d <- with(%s, data.frame(
+  time = %s, event = %s, competing = 0, scale(cbind(a = age, b = log1p(nodes)))
+))
 fit <- coxph(Surv(time, event) ~ ridge(a, b, theta = 1, scale = FALSE), d, ties = "breslow")
 risk <- 1 - summary(survfit(fit, d), times = 1500)$surv[1, ]
 write.csv(cbind(d, risk, residual = resid(coxph(Surv(time, event) ~ 1, d, ties = "breslow"))))

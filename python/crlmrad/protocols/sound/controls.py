@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.discrimination import LIMITS, MOST_OVERLAP, ranked
+from crlmrad.evaluation.discrimination import LIMITS, after_choice, ranked
 from crlmrad.evaluation.explanation import Feature
 from crlmrad.evaluation.scored_cohort import ScoredCohort
 from crlmrad.models.registry import MODELS
@@ -30,7 +30,7 @@ def with_correction(
     """`performance`, and what choosing is worth: each fold is scored by its own `choices`."""
     fits = {split: crossed.fits[key][split] for split, key in choices.items()}
     cohort = replace(discovery, verdicts={selected: crossed.verdicts(fits)})
-    corrected = ranked(cohort, cohort.metric, MOST_OVERLAP)[LIMITS]
+    corrected = after_choice(cohort)[LIMITS]
     corrected.columns = pd.Index(["estimate_corrected", "corrected_lower", "corrected_upper"])
     row = selected.label(corrected, cohort=cohort.name, metric=cohort.metric)
     return performance.merge(row, how="left", on=[*KEY, "cohort", "metric"])
