@@ -30,7 +30,7 @@ def arranged(study: Study, cohorts: Sequence[Cohort], problems: list[Problem]) -
             cohort = _with_hospital(study, cohort, log)
         if split := study.cohorts[cohort.name].split:
             cohort, test = _split(study, cohort, split, log)
-            tests.append(test)
+            tests += [test] if len(test.table) else []  # An empty one has been reported.
         (discoveries if cohort.role == "discovery" else others).append(cohort)
     others = [replace(one, internal=_is_internal(study, one, discoveries)) for one in others]
     return [*([_pooled(discoveries)] if len(discoveries) > 1 else discoveries), *tests, *others]

@@ -28,13 +28,7 @@ def read_column(
     given = cells[~is_gap(cells)]
     keys = given.map(value_key).astype("str")
     answers = keys.map(YES_NO).astype(float)
-    hint = (
-        ""
-        if log.flag
-        else (
-            f" If these are categories, add `categories: {flow_yaml([cells.name])}` to the study."
-        )
-    )
+    hint = _categories_hint(cells, log)
     if answers.notna().all():
         return answers.reindex(cells.index)
     if keys.str.match(r"[-+<>]?[.,]?\d").mean() >= 0.5 and not _are_categories(keys, numbers):
@@ -47,6 +41,12 @@ def read_column(
         )
         return answers.reindex(cells.index)
     return read_categories(cells)
+
+
+def _categories_hint(cells: pd.Series, log: ProblemLog) -> str:
+    """A frozen model's columns are of a fixed kind, so only a study is told this."""
+    line = f"categories: {flow_yaml([cells.name])}"
+    return "" if log.flag else f" If these are categories, add `{line}` to the study."
 
 
 def _are_categories(keys: pd.Series, numbers: NumberFormat) -> bool:
@@ -105,7 +105,8 @@ def as_numbers(
     log.error(
         f"Column {cells.name!r} holds text here ({quoted(text)}), but numbers in the discovery "
         "cohort.",
-        f"Code it in the same way in every cohort, or {log.how('recode', recode)}.",
+        f"Code it in the same way in every cohort, or {log.how('recode', recode)}."
+        + _categories_hint(cells, log),
     )
     return pd.Series(np.nan, index=column.index, name=column.name)
 

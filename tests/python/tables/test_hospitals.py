@@ -45,6 +45,14 @@ def test_a_split_by_date_tests_on_the_latest(tmp_path, column, rule, later):
     assert not [name for name in discovery.table if "date" in name or name == "operated"]
 
 
+@pytest.mark.parametrize(
+    ("year", "message"), [(2010, "sets aside 0 of 120"), ("", "has no date, and the `split` needs")]
+)
+def test_a_split_that_cannot_be_made(tmp_path, year, message):
+    split = {"date": "operated", "since": 2020}
+    assert message in stops(tmp_path, A.assign(operated=year), a={"split": split})
+
+
 def test_pooled_hospitals_may_share_ids(tmp_path):
     first, second = patients(0, prefix=""), patients(1, 60, prefix="")
     own = POOL | {"exclude": {"3": "motion"}, "min_follow_up": 40}
