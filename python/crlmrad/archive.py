@@ -77,6 +77,7 @@ def _write_study(folder: Path) -> Path:
     study = folder / "study.yml"
     if not study.exists():
         shutil.copyfile(root() / "data" / "published.csv", folder / "published.csv")
+        shutil.copyfile(root() / "data" / "studies" / "tcia-methods.md", folder / "tcia-methods.md")
         text = (root() / "data" / "studies" / "tcia.yml").read_text(encoding="utf-8")
         study.write_text(text.replace("../../tcia/", "").replace("../", ""), encoding="utf-8")
     return study

@@ -64,7 +64,7 @@ def command(*arguments):
 def crlmrad(*arguments, status=0, **options):
     done = subprocess.run(command(*arguments), capture_output=True, text=True, **options)
     assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done
 
 
