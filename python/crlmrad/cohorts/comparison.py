@@ -68,11 +68,12 @@ class Comparison:
     def _check_values(self, name: str, ours: Spread, theirs: Spread) -> None:
         if len(theirs.levels) == 2 and theirs.n >= _FEW and theirs.whole:
             strange = [value for value in ours.levels if value not in theirs.levels]
-            if strange or (not ours.levels and not theirs.low <= ours.median <= theirs.high):
+            if strange or not ours.levels:
+                other = f"{strange[0]:g}" if strange else "other values"
                 self._stop(
                     name,
                     f"Column {name!r} holds {theirs.levels[0]:g} and {theirs.levels[1]:g} in "
-                    f"{self.whose}, but {(strange or [ours.median])[0]:g} too {self.here}.",
+                    f"{self.whose}, but {other} {self.here}.",
                     f"If it is coded otherwise, {self.log.how('recode', {name: {'OLD': 'NEW'}})}.",
                 )
         elif ours.n < _FEW and theirs.whole:

@@ -20,7 +20,6 @@ from crlmrad.problem_log import ProblemLog
 from crlmrad.tables.numbers import NumberFormat
 from crlmrad.tables.reading import NoIdsError, find_table, no_column
 
-NEW = "new-patients"
 _FEW = 10
 
 
@@ -164,6 +163,3 @@ def _column(
     levels = reading.encoder.levels.get(str(cells.name))
     column = read_column(cells, levels, numbers, log)
     return column if levels is not None else as_numbers(column, cells, numbers, log)
-
-
-from crlmrad.prediction.new_clinical_old import read_new_clinical, reading_record, study_of  # noqa

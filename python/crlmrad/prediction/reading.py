@@ -87,13 +87,6 @@ class Reading(Codes):
             recorded_settings=recorded_settings(features, id_column) if features else [],
         )
 
-    def __getitem__(self, key: str) -> Any:
-        return getattr(self, key)
-
-    @property
-    def cohorts(self) -> dict[str, ClinicalTable]:
-        return {"new-patients": self.discovery}
-
     @property
     def clinical_predictors(self) -> list[str]:
         return self.encoder.columns

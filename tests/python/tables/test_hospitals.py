@@ -141,6 +141,7 @@ def test_a_confirmed_difference_is_a_caveat(tmp_path):
 def test_yes_and_no_as_one_and_two_in_one_cohort(tmp_path):
     first, second = (one.assign(sex=(one["sex"] == "F") * 1) for one in (A, B))
     assert "recode" in stops(tmp_path, first, second.eval("sex = sex + 1"))
+    assert "other values in b" in stops(tmp_path, first, second.assign(sex=[2, *second["sex"][1:]]))
     recoded = {"recode": {"sex": {1: 0, 2: 1}}}
     found = passes(tmp_path, first, second.eval("sex = sex + 1"), b=recoded)[1]
     assert list(found.predictors["sex"]) == list(second["sex"])
