@@ -72,7 +72,7 @@ def from_images(
             f"{listed(structures.others[absent[0]])}. Give its name with --others {absent[0]}=NAME."
         )
     tables = {name: table.loc[patients] for name, table in _with_gaps(extracted, wanted).items()}
-    return NewFeatures(tables, log.problems, extracted.overlays)
+    return NewFeatures(tables, log.problems, extracted.overlays, cases=cases)
 
 
 def _with_gaps(extracted: Extracted, wanted: tuple[str, ...]) -> dict[str, pd.DataFrame]:
