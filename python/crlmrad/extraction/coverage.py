@@ -1,6 +1,6 @@
 """Whether enough patients have the outlines that the feature sets need, drawn in the same way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -18,10 +18,14 @@ from crlmrad.study.settings import Study
 
 @dataclass(frozen=True)
 class Choice:
-    """The sets that were `named`, if any, and how the user of a study or a command changes them."""
+    """The sets that were `named`, if any, and how the user of a study or a command changes them.
+
+    `drawn` lists the structures of a patient who has no liver, which may be one of them.
+    """
 
     named: list[str] | None
     drawing: bool
+    drawn: str
     name_liver: str = "`structures: {liver: NAME}`"
     draw: str = "`segment_liver: missing`"
     choose: str = "`feature_sets: [{}]`"
@@ -29,13 +33,19 @@ class Choice:
     most_lacking: float = MOST_LACKING
 
     @classmethod
-    def of(cls, study: Study) -> "Choice":
-        return cls(study.feature_sets, bool(study.segment_liver))
+    def of(cls, study: Study, cases: Mapping[str, Sequence[Case]]) -> "Choice":
+        drawn = drawn_without_liver(case for cohort in cases.values() for case in cohort)
+        return cls(study.feature_sets, bool(study.segment_liver), drawn)
 
     def without(self, names: Sequence[str]) -> str:
         """The setting that chooses the same sets but `names`."""
         rest = [name for name in chosen_sets(self.named) if name not in names] or ["lmax"]
         return self.choose.format(self.separator.join(rest))
+
+
+def drawn_without_liver(cases: Iterable[Case]) -> str:
+    """The names of the structures of the first patient who has some, and no liver."""
+    return next((one.names for one in cases if not one.has_liver and one.names != "none"), "")
 
 
 def check_study_cases(study: Study, cases: Mapping[str, Sequence[Case]]) -> list[Problem]:
@@ -60,7 +70,7 @@ def check_study_cases(study: Study, cases: Mapping[str, Sequence[Case]]) -> list
         cohort: pd.Series({case.patient: case.has_liver for case in found}, dtype=bool)
         for cohort, found in cases.items()
     }
-    return log.problems + check_livers(has_liver, Choice.of(study))
+    return log.problems + check_livers(has_liver, Choice.of(study, cases))
 
 
 def lmax_alone(has_liver: Mapping[str, pd.Series], named: list[str] | None) -> bool:
@@ -75,13 +85,12 @@ def check_livers(has_liver: Mapping[str, pd.Series], choice: Choice) -> list[Pro
     needing = [name for name in chosen_sets(choice.named) if needs_liver(name)]
     if not needing:
         return problems
-    supply = (
-        "The network found none on these scans: draw it by hand"
-        if choice.drawing
-        else f"Have it drawn with {choice.draw} (if it is there under another name, give that with "
-        f"{choice.name_liver})"
-    )
+    supply = "Draw it by hand" if choice.drawing else f"Have it drawn with {choice.draw}"
     remedy = f"{supply}, or do without it with {choice.without(needing)}."
+    if choice.drawing:
+        remedy = f"The network found none. {remedy}"
+    elif choice.drawn:
+        remedy += f" If it is among {choice.drawn}, name it with {choice.name_liver}."
     if lmax_alone(has_liver, choice.named):
         ProblemLog(problems=problems).warn(
             "L-MAX is measured alone, without RATIO.",

@@ -13,6 +13,7 @@ from crlmrad.features import reference
 from crlmrad.features.sets import REGIONS, with_sets
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import Case
+from crlmrad.imaging.caveats import caveat_for
 from crlmrad.imaging.refusals import exclusion
 from crlmrad.tasks.digests import file_digest
 from crlmrad.tasks.runner import Runner
@@ -89,7 +90,7 @@ def extract_cases(
         acquisition = asdict(case.acquisition)
         rows.append(result.measures | acquisition | {"warnings": " ".join(result.warnings)})
         problems += [
-            Problem(patient=case.patient, severity="warning", problem=text)
+            Problem(patient=case.patient, severity="warning", problem=text, caveat=caveat_for(text))
             for text in result.warnings
         ]
     patients = pd.Index(list(usable), name="patient", dtype=str)

@@ -7,7 +7,13 @@ import pandas as pd
 
 import crlmrad
 from crlmrad.errors import InputError, Problem, stop_on_errors
-from crlmrad.extraction.coverage import Choice, check_drawn_alike, check_livers, check_regions
+from crlmrad.extraction.coverage import (
+    Choice,
+    check_drawn_alike,
+    check_livers,
+    check_regions,
+    drawn_without_liver,
+)
 from crlmrad.extraction.livers import with_livers
 from crlmrad.extraction.patients import Extracted, extract_cases
 from crlmrad.extraction.provenance import extraction_record
@@ -22,7 +28,7 @@ from crlmrad.features.sets import (
     with_sets,
 )
 from crlmrad.features.settings import load_extraction
-from crlmrad.imaging.cases import find_cases
+from crlmrad.imaging.cases import Case, find_cases
 from crlmrad.messages import suggestion
 from crlmrad.report.review import write_review
 from crlmrad.results.csv_files import write_csv, write_problems
@@ -53,12 +59,13 @@ def extract_tables(
     `regions` names feature sets. Every structure under `structures.others` is measured too.
     """
     structures, drawing = structures or Structures(), drawing or LiverDrawing()
-    choice = _choice(regions, structures, drawing)
-    wanted = regions_for([*chosen_sets(choice.named), *structures.others], structures.others)
+    named = _checked(regions, structures)
+    wanted = regions_for([*chosen_sets(named), *structures.others], structures.others)
     settings = load_extraction(extraction)
     used = settings.engine_for(engine)
     cases, problems = find_cases(images.absolute(), structures, need_liver=False)
     stop_on_errors(problems)
+    choice = _choice(named, drawing, cases)
     if not drawing.segment_liver:
         has_liver = pd.Series({case.patient: case.has_liver for case in cases}, dtype=bool)
         stop_on_errors(check_livers({"": has_liver}, choice))
@@ -98,7 +105,7 @@ def extract_tables(
     return len(extracted.regions), problems
 
 
-def _choice(named: Sequence[str] | None, structures: Structures, drawing: LiverDrawing) -> Choice:
+def _checked(named: Sequence[str] | None, structures: Structures) -> list[str] | None:
     if taken := taken_names(structures.others):
         raise InputError(f"{taken[0]!r} has a meaning of its own here. Give it another name.")
     known = [*FEATURE_SETS, *structures.others]
@@ -108,9 +115,14 @@ def _choice(named: Sequence[str] | None, structures: Structures, drawing: LiverD
                 f"--regions: no region is called {name!r}. {suggestion(name, known)} A structure "
                 "of your own is named with --others."
             )
+    return list(named) if named else None
+
+
+def _choice(named: list[str] | None, drawing: LiverDrawing, cases: Sequence[Case]) -> Choice:
     return Choice(
-        list(named) if named else None,
+        named,
         bool(drawing.segment_liver),
+        drawn_without_liver(cases),
         name_liver="--liver NAME",
         draw="--segment-liver",
         choose="--regions {}",

@@ -106,7 +106,7 @@ def _with_extracted(
     provisional = check_cohorts(study, found.cohorts)
     problems = [problem for problem in found.problems if problem not in provisional]
     wanted = {name: study.regions_of(name) for name in extracted}
-    lacking = check_regions(extracted, wanted, Choice.of(study))
+    lacking = check_regions(extracted, wanted, Choice.of(study, found.cases))
     stop_with_exclusions(lacking)
     cohorts = []
     for cohort in found.cohorts:

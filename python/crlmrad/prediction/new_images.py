@@ -12,7 +12,7 @@ from crlmrad.features.sets import REGIONS, needs_liver, regions_for
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import find_cases
 from crlmrad.messages import listed
-from crlmrad.prediction.frozen import Description
+from crlmrad.prediction.description import Description
 from crlmrad.prediction.new_features import NewFeatures
 from crlmrad.prediction.reading import Reading
 from crlmrad.problem_log import ProblemLog
@@ -44,10 +44,8 @@ def from_images(
     cases, problems = find_cases(images, structures, need_liver=False)
     stop_on_errors(problems)
     log, drawing = ProblemLog(problems=list(problems)), drawing or LiverDrawing()
-    wanted, in_liver = (
-        regions_for(about.sources, structures.others),
-        any(map(needs_liver, about.sources)),
-    )
+    wanted = regions_for(about.sources, structures.others)
+    in_liver = any(map(needs_liver, about.sources))
     if not drawing.segment_liver and (in_liver or "burden" in wanted):
         drawing = drawing.model_copy(update={"segment_liver": reading.segment_liver})
     if in_liver and not drawing.segment_liver:
@@ -84,12 +82,12 @@ def _with_gaps(extracted: Extracted, wanted: tuple[str, ...]) -> dict[str, pd.Da
 
 def _warn_if_drawn_otherwise(drawn_by: pd.Series, trained: str | None, log: ProblemLog) -> None:
     if trained is None and (automatic := drawn_by.isin(["automatic", "corrected"])).any():
-        log.warn(
+        log.caveat(
             "The liver was drawn automatically, and those of the training patients by hand.",
             patients=drawn_by.index[automatic],
         )
     elif trained == "all" and (by_hand := drawn_by == "hand").any():
-        log.warn(
+        log.caveat(
             "The liver was drawn by hand, and those of the training patients automatically.",
             patients=drawn_by.index[by_hand],
         )

@@ -166,6 +166,7 @@ def test_a_lung_tumour_from_pinnacle_extracts_from_the_command_line(reference_da
         *("--out", tmp_path, "--jobs", 1),
     )
     assert "L-MAX is measured alone" in done.stdout
+    assert re.search("If it is among .*'Carina_c40'.*--liver NAME", done.stdout)
     regions, lmax = (table(tmp_path / f"{name}.csv").iloc[0] for name in ("regions", "lmax"))
     # Plastimatch counts 23,611 voxels of 0.9766 x 0.9766 x 3 mm.
     assert regions.total_lesion_ml == pytest.approx(23_611 * 0.9766**2 * 3 / 1000, rel=0.001)

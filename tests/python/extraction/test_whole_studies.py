@@ -7,6 +7,7 @@ from crlmrad import InputError
 from crlmrad.features import sets
 from crlmrad.prediction import predict as prediction
 from extraction.disease import (
+    STUDY,
     WITH_REMNANT,
     InProcess,
     planted_study,
