@@ -35,11 +35,9 @@ class NewFeatures:
 
 
 def from_table(
-    about: Description, reading: Reading, path: Path, known: Sequence[str] = ()
+    about: Description, reading: Reading, path: Path, known: Sequence[str]
 ) -> NewFeatures:
     """What was measured on the scans. `known` are the names of the model's features."""
-    if not isinstance(reading, Reading):
-        reading = Reading.model_validate(about.reading)
     log, made_with = ProblemLog(flag=SET_FLAG), recorded_extraction(path)
     sets = [name for name in about.sources if name in (*FEATURE_SETS, *reading.structures.others)]
     sets += ["lmax"] * ("size" in about.sources and reading.size_is_feature)

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import crlmrad
 from crlmrad.cohorts.leaks import check_leaks
+from crlmrad.errors import InputError
 from crlmrad.extraction.provenance import extraction_record
 from crlmrad.features.settings import load_extraction
 from crlmrad.problem_log import ProblemLog
@@ -23,6 +25,7 @@ from tables.hospital import (
     features,
     read,
     refused,
+    save,
     study_file,
     two_hospitals,
 )
@@ -125,3 +128,54 @@ def test_what_was_measured_on_images_is_no_copy_of_the_outcome(tmp_path):
         study, log = load_study(study_file(tmp_path, cohorts={"a": cohort(**source)})), ProblemLog()
         check_leaks(study, replace(found, features={"lmax": planted}), log)
         assert bool(log.problems) == suspect
+
+
+def risks(folder, source, **keys):
+    model = folder / "results/models/recurrence"
+    rows = crlmrad.predict(model, folder / source, out=folder / "new", report=False, **keys)
+    return rows.set_index("patient")["risk"]
+
+
+def frozen(folder, **keys):
+    endpoints = {"recurrence": {"event": "recurred"}}
+    study = study_file(folder, endpoints=endpoints, clinical_predictors=[], budget="quick", **keys)
+    crlmrad.run_study(study, folder / "results", report=False, jobs=1)
+    return crlmrad.load_model(folder / "results/models/recurrence")
+
+
+def test_predict_uses_the_table_that_it_was_given(tmp_path):
+    tables = extracted(tmp_path)
+    save(tmp_path, {"clinical.csv": clinical()})
+    model = frozen(tmp_path, cohorts={"a": cohort(features="t/features.csv")})
+    inputs = tables | {"size": tables["lmax"]}
+    before = model.predict(inputs)["risk"]
+    np.testing.assert_allclose(risks(tmp_path, "t/ratio.csv"), before)
+    edited = tables["ratio"][::-1].set_axis(tables["ratio"].index)
+    edited[:20].to_csv(tmp_path / "t/ratio.csv")
+    after = model.predict(inputs | {"ratio": edited})["risk"]
+    assert (after - before).abs().max() > 0.01
+    np.testing.assert_allclose(risks(tmp_path, "t/ratio.csv"), after[:20])
+    edited.assign(**{FEATURES[1]: np.nan}).to_csv(tmp_path / "t/ratio.csv")
+    with pytest.raises(InputError, match=FEATURES[1]):
+        risks(tmp_path, "t/ratio.csv")
+
+
+def test_predict_finds_an_own_table_by_its_columns_or_by_name(tmp_path):
+    table = MUTATIONS.assign(KRAS=clinical()["recurred"].where(np.arange(N) > 3, 1))
+    lesion = features().filter(regex="patient|tumor_")
+    files = {"clinical.csv": clinical(), "features.csv": lesion, "mutations.csv": table}
+    save(tmp_path, files | {"all.csv": lesion.merge(table), "rows.csv": table[::-1]})
+    layout = {"file": "features.csv", "lesion_prefix": "tumor_"}
+    model = frozen(tmp_path, **with_mutations(features=layout))
+    assert {("mutations", "KRAS"), ("mutations", "BRAF")} <= set(model.model.features)
+    lmax = lesion.set_index("patient").set_axis(FEATURES, axis=1)
+    inputs = {"lmax": lmax, "size": lmax, "mutations": table.set_index("patient")}
+    expected = model.predict(inputs)["risk"]
+    np.testing.assert_allclose(risks(tmp_path, "all.csv"), expected)
+    np.testing.assert_allclose(
+        risks(tmp_path, "features.csv", clinical=tmp_path / "rows.csv"), expected
+    )
+    named = {"mutations": tmp_path / "rows.csv"}
+    np.testing.assert_allclose(risks(tmp_path, "features.csv", tables=named), expected)
+    with pytest.raises(InputError, match="--table mutations=FILE"):
+        risks(tmp_path, "features.csv")
