@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from crlmrad.cohorts.feature_columns import Context
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_tables import read_regions, regions_of, with_built_sets
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.feature_table import FeatureTable

@@ -6,25 +6,24 @@ every outcome. So a column that the clinical table has too needs a reason to cou
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from crlmrad.cohorts.feature_context import ClinicalColumns
 from crlmrad.cohorts.feature_names import RADIOMIC, TOOL_SETTINGS, match_names, matches
-from crlmrad.cohorts.ids import by_patient, match_ids
 from crlmrad.errors import InputError
 from crlmrad.messages import listed
 from crlmrad.problem_log import ProblemLog
-from crlmrad.tables.reading import ID_LIKE, find_table, name_key, read_header
+from crlmrad.tables.reading import ID_LIKE, name_key
 
 MOST_NAMED = 30
-_SERIES_LENGTH = 10
+_SERIES_LENGTH, _SHORTEST_SERIES = 10, 3
+_FEWEST_TO_COUNT = 10
 _CENTRED_SHARE = 0.8
-_VALUES_TO_IDENTIFY = 5
 
 _SETTING = "These are a tool's dates, settings or checks, and not features"
 _NOT_MEASURED = "Columns of text, ids, dates or row numbers are not features"
@@ -32,49 +31,6 @@ _CLINICAL = "These are in the clinical table and may be outcomes, so they are no
 DECLARE = (
     "Beside `file:`, list any feature among them under `include:`, and the rest under `ignore:`."
 )
-
-
-@dataclass(frozen=True)
-class ClinicalColumns:
-    """A cohort's whole clinical table. The study uses the `wanted` columns, the id first."""
-
-    file: Path
-    sheet: str | None
-    wanted: tuple[str, ...]
-
-    @cached_property
-    def keys(self) -> set[str]:
-        return set(map(name_key, read_header(self.file, self.wanted, sheet=self.sheet)))
-
-    def copied_in(self, numbers: pd.DataFrame) -> list[str]:
-        """The columns of `numbers` that repeat, patient by patient, one that is not `wanted`."""
-        found = find_table(self.file, self.wanted, sheet=self.sheet, id_column=self.wanted[0])
-        cells = by_patient(found.cells, self.wanted[0], ProblemLog())
-        pairs = match_ids(numbers.index, cells.index)
-        ours, copies = numbers.loc[list(pairs)].to_numpy(), np.zeros(numbers.shape[1], dtype=bool)
-        for _, column in cells.loc[list(pairs.values()), ~cells.columns.isin(self.wanted)].items():
-            theirs = pd.to_numeric(column.str.replace(",", "."), errors="coerce").to_numpy(float)
-            known = ~np.isnan(theirs)
-            # Two rare mutations can fall on the same few patients by chance.
-            commonest = np.unique(theirs[known], return_counts=True)[1].max(initial=0)
-            if known.sum() - commonest >= _VALUES_TO_IDENTIFY:
-                copies |= np.isclose(ours[known], theirs[known, None], 1e-3, 0).mean(axis=0) > 0.98
-        return list(numbers.columns[copies])
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a study knows before it opens a table of features.
-
-    `reserved` columns, such as its outcomes, are never features. `known` are the features of the
-    discovery cohort, for the tables that come after it.
-    """
-
-    id: str
-    missing: Sequence[str]
-    reserved: tuple[str, ...] = ()
-    clinical: ClinicalColumns | None = None
-    known: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,8 +58,7 @@ class Candidates:
     ) -> list[str]:
         """The columns that are features. The others are named in `log`, with the reason."""
         exact = {pattern.casefold() for pattern in include}
-        stems = Counter(map(_stem, self.names))
-        numbered = {column for column in self.names if stems[_stem(column)] >= _SERIES_LENGTH}
+        numbered = self._numbered()
         refused: dict[str, str] = {}
         doubtful = []
         for column, name in self.names.items():
@@ -122,7 +77,7 @@ class Candidates:
         unvouched = self._clinical(doubtful, numbered, clinical) if clinical else []
         refused |= dict.fromkeys(unvouched, _CLINICAL)
         kept = [column for column in self.names if column not in refused]
-        if unvouched and not include and (not kept or len(unvouched) > max(MOST_NAMED, len(kept))):
+        if clinical and unvouched and not include and self._in_doubt(unvouched, kept, clinical):
             raise InputError(
                 f"{log.file}: nothing tells which of these are features and which are clinical "
                 f"data, such as outcomes: {listed(unvouched, MOST_NAMED)}. Beside `file:`, list "
@@ -132,6 +87,36 @@ class Candidates:
         _report(refused, [column for column in doubtful if column not in refused], len(kept), log)
         return kept
 
+    def _numbered(self) -> set[str]:
+        """The columns of long series; and of the longest, if it outnumbers a known tool's."""
+        stems = Counter(map(_stem, self.names))
+        known = sum(bool(RADIOMIC.search(name)) for name in self.names.values())
+        enough = min(_SERIES_LENGTH, max(_SHORTEST_SERIES, known + 1, *stems.values()))
+        return {column for column in self.names if stems[_stem(column)] >= enough}
+
+    @cached_property
+    def _standardised(self) -> bool:
+        spread = self.numbers.std()
+        centred = (self.numbers.mean().abs() < spread / 2) & (self.numbers.min() < 0)
+        return bool(centred[spread > 0].mean() >= _CENTRED_SHARE)
+
+    def _in_doubt(self, unvouched: list[str], kept: list[str], clinical: ClinicalColumns) -> bool:
+        """Whether leaving these out could well be leaving out the features that matter."""
+        if not kept or len(unvouched) > max(MOST_NAMED, len(kept)):
+            return True
+        if any(
+            RADIOMIC.search(one) or self._prefixed(one) or name_key(one) not in clinical.keys
+            for one in kept
+        ):
+            return False
+        low, high = self.numbers[unvouched].min(), self.numbers[unvouched].max()
+        # What standardising leaves of a feature that hardly varies is no loss.
+        raw = (low >= 0) & (high >= 1) if self._standardised else True
+        return bool(((high > low) & raw).any())
+
+    def _prefixed(self, column: str) -> bool:
+        return len(self.names[column]) < len(column)
+
     def _clinical(
         self, columns: list[str], numbered: Collection[str], clinical: ClinicalColumns
     ) -> list[str]:
@@ -140,17 +125,15 @@ class Candidates:
         apart = [column for column in columns if column not in shared]
         found = {column for column in apart if name_key(self.names[column]) in clinical.keys}
         found.update(clinical.copied_in(self.numbers[apart]) if apart else ())
-        if shared:
-            # In a standardised table, a column about zero is no status, time or date.
-            centred = (self.numbers.mean().abs() < self.numbers.std() / 2) & (
-                self.numbers.min() < 0
-            )
-            standardised = centred[self.numbers.std() > 0].mean() >= _CENTRED_SHARE
-            for column in shared:
-                prefixed = len(self.names[column]) < len(column)
-                marked = prefixed or column in numbered or (standardised and centred[column])
-                if not marked or self.numbers[column].nunique() == 2:
-                    found.add(column)
+        for column in shared:
+            values = self.numbers[column]
+            # No status, time or date is negative, unless it was standardised with the features.
+            signed = self._standardised and values.min() < 0
+            if (
+                not (self._prefixed(column) or column in numbered or signed)
+                or values.nunique() == 2
+            ):
+                found.add(column)
         return [column for column in columns if column in found]
 
 
@@ -162,7 +145,7 @@ def _stem(column: str) -> str:
 def _counts(column: pd.Series) -> bool:
     """Whether a column numbers the rows, or holds days written as 20160120."""
     values = column.dropna().to_numpy()
-    if len(values) < _SERIES_LENGTH or not np.isfinite(values).all() or (values % 1).any():
+    if len(values) < _FEWEST_TO_COUNT or not np.isfinite(values).all() or (values % 1).any():
         return False
     month, day = values // 100 % 100, values % 100
     days = (values > 1950e4) & (values < 2100e4) & (month >= 1) & (month <= 12) & (day <= 31)

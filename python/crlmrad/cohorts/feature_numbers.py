@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from crlmrad.cohorts.feature_columns import Candidates, Context
+from crlmrad.cohorts.feature_columns import Candidates
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_names import matches
 from crlmrad.errors import InputError
 from crlmrad.messages import listed

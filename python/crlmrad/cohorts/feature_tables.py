@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from crlmrad.cohorts.feature_cells import read_cells
-from crlmrad.cohorts.feature_columns import DECLARE, MOST_NAMED, Context
+from crlmrad.cohorts.feature_columns import DECLARE, MOST_NAMED
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_names import (
     DIAGNOSTICS,
     TOOL_SETTINGS,

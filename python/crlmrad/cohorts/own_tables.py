@@ -6,7 +6,7 @@ import pandas as pd
 
 from crlmrad.cohorts.events import YES_NO
 from crlmrad.cohorts.feature_cells import read_cells
-from crlmrad.cohorts.feature_columns import Context
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_names import matches
 from crlmrad.cohorts.feature_numbers import as_features
 from crlmrad.cohorts.feature_tables import candidate_columns

@@ -7,7 +7,7 @@ import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.extracted_tables import read_extracted, record_beside
-from crlmrad.cohorts.feature_columns import ClinicalColumns, Context
+from crlmrad.cohorts.feature_context import ClinicalColumns, Context
 from crlmrad.cohorts.feature_names import RADIOMIC
 from crlmrad.cohorts.feature_tables import read_regions, regions_of, with_built_sets
 from crlmrad.cohorts.ids import match_ids

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crlmrad.cohorts.extracted_tables import read_extracted
 from crlmrad.cohorts.feature_cells import read_cells
-from crlmrad.cohorts.feature_columns import Context
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_tables import read_regions, recorded_settings, with_built_sets
 from crlmrad.cohorts.ids import by_patient
 from crlmrad.errors import InputError, Problem
@@ -17,7 +17,7 @@ from crlmrad.extraction.provenance import recorded_extraction
 from crlmrad.features.sets import FEATURE_SETS
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.cases import Case
-from crlmrad.prediction.frozen import Description
+from crlmrad.prediction.description import Description
 from crlmrad.prediction.reading import SET_FLAG, Reading
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.feature_table import FeatureTable

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crlmrad.cohorts.feature_columns import Context
+from crlmrad.cohorts.feature_context import Context
 from crlmrad.cohorts.feature_names import match_names
 from crlmrad.cohorts.own_tables import read_own_table
 from crlmrad.errors import InputError

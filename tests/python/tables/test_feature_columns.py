@@ -106,13 +106,27 @@ def test_one_sheet_of_unknown_names_stops_until_they_are_declared(tmp_path):
     assert lmax(tmp_path, files, layout)[0] == ["Mean", "Entropy [bits]"]
 
 
-def test_a_standardised_sheet_and_a_numbered_series_need_no_declaration(tmp_path):
-    series = [f"embedding{at}" for at in range(12)]
-    assert lmax(tmp_path, one_sheet(measured(series), **UNUSED), "clinical.csv")[0] == series
-    names = [f"{what} {where}" for what in ("Mean", "SD", "Skew") for where in "abcd"]
-    table = measured(names).set_index("patient").assign(response=UNUSED["ih_recurrence"])
-    table = ((table - table.mean()) / table.std()).reset_index()
-    assert lmax(tmp_path, one_sheet(table, **UNUSED), "clinical.csv")[0] == names
+@pytest.mark.parametrize("form", ["short series", "long series", "standardised"])
+def test_unknown_names_in_one_sheet_run_alone_and_stop_beside_a_stranger(tmp_path, form):
+    names = {
+        "short series": ["x1", "x2", "x3"],
+        "long series": [f"embedding{at}" for at in range(12)],
+        "standardised": [f"{what} {where}" for what in ("Mean", "SD", "Skew") for where in "abcd"],
+    }[form]
+    table = measured(names).set_index("patient")
+    if form == "standardised":
+        table["response"] = UNUSED["ih_recurrence"]
+        table = (table - table.mean()) / table.std()
+        table[names[0]] += 2 * clinical()["recurred"].to_numpy()
+    assert lmax(tmp_path, one_sheet(table.reset_index()), "clinical.csv")[0] == names
+    files = one_sheet(table.reset_index(), **UNUSED)
+    assert "dfs_months" in refused(tmp_path, files, cohorts={"a": cohort(features="clinical.csv")})
+    assert lmax(tmp_path, files, {"file": "clinical.csv", "ignore": list(UNUSED)})[0] == names
+
+
+def test_a_short_series_beside_a_known_tool_is_clinical(tmp_path):
+    table = region("tumor").merge(measured(["cea_1", "cea_2", "cea_3"]))
+    assert lmax(tmp_path, one_sheet(table), "clinical.csv")[0] == FEATURES
 
 
 def test_a_file_of_its_own_keeps_all_but_what_the_clinical_table_has(tmp_path):
