@@ -1,5 +1,6 @@
 """The embedded R session: started once a process, quiet, and used by one thread at a time."""
 
+import errno
 import signal
 import threading
 import warnings
@@ -54,7 +55,13 @@ def _start() -> Any:
     with _interrupt_held(), warnings.catch_warnings():
         # Untrue of R as rpy2 starts it, which is without signal handlers of its own.
         warnings.filterwarnings("ignore", "R is not initialized by the main thread")
-        rinterface.initr(interactive=False)
+        try:
+            rinterface.initr(interactive=False)
+        except ValueError as error:
+            # rpy2 has R list its environment in a temporary file, and found that cut short.
+            if "Invalid environment variable row" not in str(error):
+                raise
+            raise OSError(errno.ENOSPC, "R could not write a temporary file") from None
         load: Any = rinterface.evalr(_LOAD)
         return load(to_r(str(root() / "R")))
 

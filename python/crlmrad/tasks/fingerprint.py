@@ -25,10 +25,7 @@ _MODELLING = (
     "torch",
     "pytorch-tabnet",
 )
-_IMAGING = (
-    *("SimpleITK", "pydicom", "highdicom", "nibabel", "scikit-image", "connected-components-3d"),
-    *("edt", "torch"),
-)
+_IMAGING = ("SimpleITK", "pydicom", "highdicom", "nibabel", "scikit-image", "torch")
 _LIBRARIES = {
     "imaging": _IMAGING,
     "features": (*_IMAGING, "PyWavelets", "pyradiomics"),

@@ -99,7 +99,8 @@ def test_two_workers_of_which_one_crashes_and_a_second_run_meanwhile(study, out,
 
 def test_a_full_disk_leaves_earlier_results_whole(study, out, unbroken):
     def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+        """Enough for R to start, and too little for a patient's features and picture."""
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
     shutil.copytree(unbroken, out)
     write_scan(study.parent, "005", seed=1)
