@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import SimpleITK as sitk
 
-from crlmrad.features.boxes import as_image
 from crlmrad.features.fast.classes import class_features
 from crlmrad.features.fast.filters import filtered_images
 from crlmrad.features.fast.lattice import Lattice
@@ -22,7 +21,7 @@ from crlmrad.imaging.masks import Mask
 def fast_measurer(image: sitk.Image, extraction: Extraction) -> Callable[[Mask], dict[str, float]]:
     """A function from a mask on the image's grid to its features."""
     scan = Scan(image, extraction.parameters.setting, extraction.floor_hu)
-    return lambda mask: _measure(sample_region(scan, as_image(mask, image)), extraction.parameters)
+    return lambda mask: _measure(sample_region(scan, mask), extraction.parameters)
 
 
 def _measure(drawn: Region, parameters: Parameters) -> dict[str, float]:

@@ -1,21 +1,23 @@
 """Cubic B-spline interpolation on a regular grid (Unser, IEEE Signal Process Mag 1999).
 
-It is linear and separable, so along each axis it is one banded matrix, which BLAS applies.
+Every sum is taken in ITK's order, so the values are ITK's to the last bit. That bit matters where
+a sample gives back a stored value, as at a voxel's centre: it then lies on a bin's edge.
 """
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numba import njit
 
 from crlmrad.imaging.masks import Box
 
 _POLE = np.sqrt(3) - 2
-# A voxel's weight falls by the pole at each step: from this far it is below float64's precision.
-_REACH = 30
+# A voxel's weight falls by the pole at each step. From this far it is 1e-23, which changes no
+# rounding, so only the part of a scan around the samples is read.
+_REACH = 40
 # ITK starts the recursion from this many voxels, where the pole's power passes 1e-10.
 _HORIZON = 18
-_BLOCK = 48
 
 
 def cubic_spline(
@@ -23,64 +25,112 @@ def cubic_spline(
 ) -> np.ndarray:
     """Interpolate an image of `shape`, mirrored at its edges, at ascending positions on each axis.
 
-    `read` gives a box of the image, and is asked only for the part that matters.
+    `read` gives a float64 copy of a box of the image.
     """
-    near = [_near(at, size) for at, size in zip(positions, shape, strict=True)]
-    along_z, along_y, along_x = (
-        _bands(at - side.start, side.stop - side.start)
-        for at, side in zip(positions, near, strict=True)
-    )
-    depth, height, width = (len(at) for at in positions)
-    planes = np.empty((near[0].stop - near[0].start, height, width))
-    rows = np.empty((height, near[2].stop - near[2].start))
-    for z, plane in enumerate(planes, near[0].start):
-        _apply(along_y, read((slice(z, z + 1), *near[1:]))[0], rows)
-        _apply(along_x, rows.T, plane.T)
-    values = np.empty((depth, height, width))
-    _apply(along_z, planes.reshape(len(planes), -1), values.reshape(depth, -1))
+    knots, weights = zip(*map(_knots_and_weights, positions, shape), strict=True)
+    used = [slice(k.min(), k.max() + 1) for k in knots]
+    coefficients = _coefficients(read, shape, used)
+    planes, rows, columns = (k - side.start for k, side in zip(knots, used, strict=True))
+
+    @lru_cache(maxsize=4)
+    def gathered(plane: int) -> np.ndarray:
+        return coefficients[plane].take(columns, axis=1, mode="clip")
+
+    values = np.zeros([len(at) for at in positions])
+    for out, four, along_z in zip(values, planes.T.tolist(), weights[0].T, strict=True):
+        _evaluate(tuple(map(gathered, four)), rows, along_z, *weights[1:], out)
     return values
 
 
-def _near(positions: np.ndarray, size: int) -> slice:
-    return slice(max(int(positions[0]) - _REACH, 0), min(int(positions[-1]) + _REACH + 2, size))
+def _knots_and_weights(positions: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The four voxels around each position and the spline's weight on each: [4, position]."""
+    # In single precision, as in ITK: a position a hair under a whole number goes with that number.
+    below = np.floor(positions.astype(np.float32)).astype(int)
+    t = positions - below
+    last = 1 / 6 * t * t * t
+    first = 1 / 6 + 0.5 * t * (t - 1) - last
+    third = t + first - 2 * last
+    knots, period = below + np.arange(-1, 3)[:, None], max(2 * size - 2, 1)
+    mirrored = np.minimum(knots % period, -knots % period)
+    return mirrored, np.array([first, 1 - first - third - last, third, last])
 
 
-def _bands(positions: np.ndarray, size: int) -> list[tuple[slice, slice, np.ndarray]]:
-    """The matrix from voxels to samples, as blocks of (samples, voxels, weights)."""
-    knots = np.floor(positions)[:, None] + np.arange(-1, 3)
-    distance = np.abs(positions[:, None] - knots)
-    basis = np.where(distance < 1, 2 / 3 - distance**2 + distance**3 / 2, (2 - distance) ** 3 / 6)
-    period = max(2 * size - 2, 1)
-    mirrored = np.minimum(knots % period, -knots % period).astype(int)
-    blocks = []
-    for start in range(0, len(positions), _BLOCK):
-        samples = slice(start, start + _BLOCK)
-        voxels = _near(positions[samples], size)
-        coefficients = _prefilter(size)[mirrored[samples], voxels]
-        blocks.append((samples, voxels, np.einsum("sk,skv->sv", basis[samples], coefficients)))
-    return blocks
+def _coefficients(
+    read: Callable[[Box], np.ndarray], shape: Sequence[int], used: list[slice]
+) -> np.ndarray:
+    """The spline's coefficients in the box `used`: filtered along x, then y, then z."""
+    near = [
+        slice(max(side.start - _REACH, 0), min(side.stop + _REACH, size))
+        for side, size in zip(used, shape, strict=True)
+    ]
+    z, y, x = (slice(a.start - b.start, a.stop - b.start) for a, b in zip(used, near, strict=True))
+    planes = np.empty((near[0].stop - near[0].start, y.stop - y.start, x.stop - x.start))
+    for index, plane in enumerate(planes, near[0].start):
+        by_column = _prefilter(read((slice(index, index + 1), *near[1:]))[0].T.copy())
+        plane[:] = _prefilter(by_column[x].T.copy())[y]
+    _prefilter(planes.reshape(len(planes), -1))
+    return planes[z]
 
 
-def _apply(bands: list[tuple[slice, slice, np.ndarray]], x: np.ndarray, out: np.ndarray) -> None:
-    for samples, voxels, weights in bands:
-        np.matmul(weights, x[voxels], out=out[samples])
-
-
-@lru_cache(maxsize=6)
-def _prefilter(size: int) -> np.ndarray:
-    """The matrix from a line of voxels to its spline coefficients."""
+@njit(cache=True)
+def _prefilter(c: np.ndarray) -> np.ndarray:
+    """Turn each column of voxels into coefficients, in place."""
+    size, width = c.shape
     if size == 1:
-        return np.eye(1)
+        return c
     z = _POLE
-    c = np.eye(size) * (1 - z) * (1 - 1 / z)
+    gain = (1 - z) * (1 - 1 / z)
+    first, power = c[0] * gain, z
     if size > _HORIZON:
-        c[0] = z ** np.arange(_HORIZON) @ c[:_HORIZON]
+        for k in range(1, _HORIZON):
+            _add(first, power, c[k], gain)
+            power *= z
     else:
-        period = np.concatenate([c, c[-2:0:-1]])
-        c[0] = z ** np.arange(len(period)) @ period / (1 - z ** len(period))
+        back = z ** float(size - 1)
+        _add(first, back, c[-1], gain)
+        back *= back * (1 / z)
+        for k in range(1, size - 1):
+            _add(first, power + back, c[k], gain)
+            power, back = power * z, back * (1 / z)
+        first /= 1 - power * power
+    for lane in range(width):
+        c[0, lane] = first[lane]
     for k in range(1, size):
-        c[k] += z * c[k - 1]
-    c[-1] = z / (z * z - 1) * (c[-1] + z * c[-2])
+        row, before = c[k], c[k - 1]
+        for lane in range(width):
+            row[lane] = row[lane] * gain + z * before[lane]
+    for lane in range(width):
+        c[-1, lane] = z / (z * z - 1) * (z * c[-2, lane] + c[-1, lane])
     for k in range(size - 2, -1, -1):
-        c[k] = z * (c[k + 1] - c[k])
+        row, after = c[k], c[k + 1]
+        for lane in range(width):
+            row[lane] = z * (after[lane] - row[lane])
     return c
+
+
+@njit(cache=True)
+def _add(total: np.ndarray, weight: float, row: np.ndarray, gain: float) -> None:
+    for lane in range(len(total)):
+        total[lane] += weight * (row[lane] * gain)
+
+
+@njit(cache=True)
+def _evaluate(
+    planes: tuple[np.ndarray, ...],
+    rows: np.ndarray,
+    along_z: np.ndarray,
+    along_y: np.ndarray,
+    along_x: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add up one plane of samples. planes[k][row, i, x] is the i-th coefficient around column x."""
+    for y in range(len(out)):
+        line = out[y]
+        for k in range(4):
+            for j in range(4):
+                c, weight_y, weight_z = planes[k][rows[j, y]], along_y[j, y], along_z[k]
+                for x in range(len(line)):
+                    total = line[x]
+                    for i in range(4):
+                        total += along_x[i, x] * weight_y * weight_z * c[i, x]
+                    line[x] = total

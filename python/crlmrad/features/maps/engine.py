@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import SimpleITK as sitk
 
-from crlmrad.features.boxes import as_image, widen
+from crlmrad.features.boxes import widen
 from crlmrad.features.fast.classes import class_features
 from crlmrad.features.fast.filters import filtered_images
 from crlmrad.features.fast.levels import discretise
@@ -117,6 +117,6 @@ class Mapper:
 def mapper(image: sitk.Image, mask: Mask, extraction: Extraction) -> Mapper:
     """Resample the region `mask` of an image in LPS, for settings that name no shape feature."""
     settings = extraction.parameters.setting
-    drawn = sample_region(Scan(image, settings, extraction.floor_hu), as_image(mask, image))
+    drawn = sample_region(Scan(image, settings, extraction.floor_hu), mask)
     check_size(drawn, settings)
     return Mapper(image, resegment(drawn, settings), extraction.parameters)
