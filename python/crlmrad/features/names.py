@@ -80,6 +80,9 @@ DEPRECATED_FEATURES = {
     "firstorder": ("StandardDeviation",),
 }
 
+# By their filter along x, y and z, in PyRadiomics' order.
+WAVELET_BANDS = ("LLH", "LHL", "LHH", "HLL", "HLH", "HHL", "HHH", "LLL")
+
 
 def laplacian_name(sigma_mm: float) -> str:
     """What begins the names of the features of a LoG image."""

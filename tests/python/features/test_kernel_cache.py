@@ -21,11 +21,10 @@ kernels = [k.stats for k in gc.get_objects() if isinstance(k, Dispatcher)]
 print(sum(len(k.cache_hits) for k in kernels), sum(len(k.cache_misses) for k in kernels))
 """
 ONE_KERNEL = """
-import numpy as np
-from crlmrad.features.fast.zones import _root
+from crlmrad.features.fast.cells import n_log_n
 
-_root(np.arange(3), 1)
-print(len(_root.stats.cache_hits))
+n_log_n(3)
+print(len(n_log_n.stats.cache_hits))
 """
 
 

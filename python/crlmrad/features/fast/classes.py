@@ -22,8 +22,11 @@ class Samples(Protocol):
     def levels(self) -> Levels:
         """The grey levels of the whole region."""
 
-    def ordered(self) -> np.ndarray:
-        """A row of ascending intensities for each sample."""
+    def intensities(self) -> np.ndarray:
+        """A row for each sample, which begins with its voxels' values."""
+
+    def ranked(self, ranks: np.ndarray) -> np.ndarray:
+        """The value that has each rank, from 0, in the sample of its row."""
 
     def histogram(self) -> Cells:
         """The voxels of each level."""
@@ -50,8 +53,10 @@ def class_features(
     """The features `names` of the class `kind`, each with a value for every sample."""
     match kind:
         case "firstorder":
-            shift = settings.voxelArrayShift
-            found = first_order_features(samples.ordered(), samples.histogram(), shift, voxel_mm3)
+            values, shift = samples.intensities(), settings.voxelArrayShift
+            found = first_order_features(
+                values, samples.ranked, samples.histogram(), shift, voxel_mm3
+            )
         case "glcm":
             pairs, present = samples.co_occurrences(), samples.levels.present
             found = glcm_features(pairs, len(DIRECTIONS), present, "MCC" in names)

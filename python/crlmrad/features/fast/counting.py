@@ -2,16 +2,26 @@
 
 `grid` is the flattened box of grey levels, 0 outside the region and in a border around it.
 `voxels` are the region's positions in it, ascending. `steps` are the distances in it to the 13
-neighbours that come before a voxel. Indices are unsigned, to spare numba's test for negative ones.
+neighbours that come before a voxel: 1, and then none under `WHOLE_LANES`.
+Indices are unsigned, to spare numba's test for negative ones.
 """
 
 import numpy as np
 from numba import njit, uint64
 
+from crlmrad.features.fast.lanes import WHOLE_LANES, add, filled, if_equal, load, store
+
 _DIRECTIONS = 13
 # Stretches of this many positions are compared at once, in the region or not, so that the loops
 # vectorise. The grid must end with as many zeros.
 CHUNK = 64
+
+
+@njit(cache=True)
+def place(levels: np.ndarray, voxels: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    for k in range(len(voxels)):
+        grid[uint64(voxels[k])] = levels[k]
+    return grid
 
 
 @njit(cache=True)
@@ -26,38 +36,41 @@ def count_pairs_and_runs(
     """
     width = top + longest + 1
     table = np.zeros((top + 1, _DIRECTIONS, width), np.uint32)
-    links = np.empty(len(voxels), np.uint16)
-    columns = np.empty((_DIRECTIONS, CHUNK), np.int16)
-    same, bits = np.empty(CHUNK, np.int16), np.empty(CHUNK, np.int16)
-    # Run lengths are needed one plane back only, so they are kept in a window that slides.
-    reach = steps.max()
-    runs = np.zeros((_DIRECTIONS, 4 * reach + CHUNK), np.int16)
-    window = k = 0
+    cells, links = table.reshape(-1), np.empty(len(voxels), np.uint16)
+    columns, bits = (
+        np.empty((_DIRECTIONS, WHOLE_LANES), np.uint16),
+        np.empty(WHOLE_LANES, np.uint16),
+    )
+    # Run lengths are needed one plane back only, so they are kept in a ring. Its first lanes are
+    # repeated after its end, for a stretch that runs over.
+    wrap = (1 << int(np.log2(steps.max() + 2 * WHOLE_LANES) + 1)) - 1
+    ring = wrap + 1 + 3 * WHOLE_LANES
+    runs = np.zeros(_DIRECTIONS * ring, np.int16)
+    zero, one, k, run = filled(0), filled(1), 0, 0
     while k < len(voxels):
         start = voxels[k]
-        if start - window > 4 * reach:
-            passed = start - reach - window
-            for d in range(_DIRECTIONS):
-                for i in range(runs.shape[1] - passed):
-                    runs[d, i] = runs[d, uint64(passed + i)]
-            window += passed
-        bits[:] = 0
-        for d in range(_DIRECTIONS):
-            step, bit, here = steps[d], np.int16(1 << d), start - window
-            for i in range(CHUNK):
-                same[i] = -np.int16(grid[uint64(start + i - step)] == grid[uint64(start + i)])
-            for i in range(CHUNK):
-                runs[d, uint64(here + i)] = (runs[d, uint64(here + i - step)] & same[i]) + 1
-            for i in range(CHUNK):
-                run, other = runs[d, uint64(here + i)], grid[uint64(start + i - step)]
-                columns[d, i] = ((top + run) & same[i]) | (other & ~same[i])
-            for i in range(CHUNK):
-                bits[i] |= bit & same[i]
-        while k < len(voxels) and voxels[k] < start + CHUNK:
-            at, level = uint64(voxels[k] - start), uint64(grid[uint64(voxels[k])])
-            for d in range(_DIRECTIONS):
-                table[level, d, uint64(columns[d, at])] += np.uint32(1)
-            links[k] = bits[at]
+        levels, linked, here = load(grid, start), zero, start & wrap
+        for d in range(1, _DIRECTIONS):
+            others, row = load(grid, start - steps[d]), d * ring + WHOLE_LANES
+            before = load(runs, row + ((start - steps[d]) & wrap))
+            nth = add(if_equal(levels, others, before, zero), one)
+            store(runs, row + here, nth)
+            if here < WHOLE_LANES:
+                store(runs, row + here + wrap + 1, nth)
+            elif here > wrap + 1 - WHOLE_LANES:
+                store(runs, row + here - wrap - 1, nth)
+            store(columns, d * WHOLE_LANES, if_equal(levels, others, add(nth, filled(top)), others))
+            linked = add(linked, if_equal(levels, others, filled(1 << d), zero))
+        store(bits, 0, linked)
+        while k < len(voxels) and voxels[k] < start + WHOLE_LANES:
+            at, level = uint64(voxels[k] - start), grid[uint64(voxels[k])]
+            other, row = grid[uint64(voxels[k] - 1)], level * _DIRECTIONS * width
+            alike = np.int64(level == other)
+            run = run * alike + 1
+            cells[uint64(row + other + alike * (top + run - other))] += np.uint32(1)
+            for d in range(1, _DIRECTIONS):
+                cells[uint64(row + d * width + columns[d, at])] += np.uint32(1)
+            links[uint64(k)] = bits[at] + alike
             k += 1
     return table, links
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crlmrad.features.fast.laplacian import fits_laplacian, laplacian_of_gaussian
+from crlmrad.features.fast.laplacian import fits_laplacian, laplacians_of_gaussian
 from crlmrad.features.fast.region import Region
 from crlmrad.features.fast.wavelet import wavelet_bands
 from crlmrad.features.names import laplacian_name
@@ -26,14 +26,13 @@ def filtered_images(
             for band, values in wavelet_bands(region, settings.wavelet):
                 yield f"wavelet-{band}", values, settings
         else:
+            fitting = [sigma for sigma in settings.sigma if fits_laplacian(region, sigma)]
             for sigma_mm in settings.sigma:
-                if fits_laplacian(region, sigma_mm):
-                    yield (
-                        laplacian_name(sigma_mm),
-                        laplacian_of_gaussian(region, sigma_mm),
-                        settings,
-                    )
-                else:
+                if sigma_mm not in fitting:
                     _log.warning(
                         "The image is too thin for LoG at %s mm: it is left out.", sigma_mm
                     )
+            for sigma_mm, values in zip(
+                fitting, laplacians_of_gaussian(region, fitting), strict=True
+            ):
+                yield laplacian_name(sigma_mm), values, settings

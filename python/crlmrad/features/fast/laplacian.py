@@ -4,11 +4,14 @@ Like ITK's, each pass works in float64 and stores float32. Passes are in ITK's o
 shared between the three derivatives: other rounding would move voxels across bin edges.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numba import njit, uint64
 
+from crlmrad.features.fast.lanes import LANES, add, filled, load, multiply, multiply_add, store
 from crlmrad.features.fast.region import Region
 
 # For x >= 0 the kernel is the sum over two terms of Re(amplitude * exp(rate * x / sigma)).
@@ -17,11 +20,8 @@ _RATES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
 _GAUSSIAN = np.array([1.3530 - 1.8151j, -0.3531 - 0.0902j])
 _SECOND_DERIVATIVE = np.array([-1.3563 - 5.2318j, 0.3446 + 2.2355j])
 _ORDER = 4
-# Not a power of two, at which the rows of a buffer would compete for the same cache lines.
-_LANES = 112
-
-Taps = tuple[float, ...]
-Recursion = tuple[Taps, Taps, Taps]
+# ITK's three derivatives, by the axis that is filtered last: the derivative's axis, then the other.
+_PASSES = {0: ((2, 1), (1, 2)), 1: ((0, 2),)}
 
 
 def fits_laplacian(region: Region, sigma_mm: float) -> bool:
@@ -30,22 +30,84 @@ def fits_laplacian(region: Region, sigma_mm: float) -> bool:
     return bool((region.image.shape >= needed).all())
 
 
-def laplacian_of_gaussian(region: Region, sigma_mm: float) -> np.ndarray:
-    """sigma^2 times the Laplacian of the smoothed image, at the region's voxels."""
-    voxels = np.flatnonzero(region.inside[region.box])
-    total = np.zeros(len(voxels), np.float32)
-    for axes in ((2, 1, 0), (1, 2, 0), (0, 2, 1)):
-        image = region.image
-        for axis in axes:
-            recursion = _recursion(sigma_mm, region.spacing[axis], derivative=axis == axes[0])
-            image = _filter_axis(image, axis, region.box[axis], recursion)
-        total += image.take(voxels) / region.spacing[axes[0]] ** 2
-    return total
+def laplacians_of_gaussian(region: Region, sigmas_mm: Sequence[float]) -> np.ndarray:
+    """For each sigma, sigma^2 times the Laplacian of the smoothed image at the region's voxels."""
+    totals = np.zeros((len(sigmas_mm), np.count_nonzero(region.inside)), np.float32)
+    for last in _PASSES if sigmas_mm else ():
+        _add_derivatives(region, sigmas_mm, last, totals)
+    return totals
 
 
-@lru_cache(maxsize=64)
-def _recursion(sigma_mm: float, spacing_mm: float, derivative: bool) -> Recursion:
-    """Taps on the input going forward and going back, and the feedback taps of both."""
+def _add_derivatives(
+    region: Region, sigmas_mm: Sequence[float], last: int, totals: np.ndarray
+) -> None:
+    """Filter blocks of eight planes within those planes, which the cache holds, and then across."""
+    box, spacing, passes = region.box, region.spacing, _PASSES[last]
+    blocks = _blocks(np.moveaxis(region.image, last, 0))
+    inside = np.moveaxis(region.inside[box], last, 0)
+    # The last pass needs only the lines that cross the region.
+    crossing = inside.any(axis=0)
+    lines = np.flatnonzero(crossing)
+    within = np.empty((len(passes), len(blocks), *crossing.shape, LANES), np.float32)
+    turned = np.empty((-(-len(lines) // LANES), len(blocks) * LANES, LANES), np.float32)
+    across = np.empty((len(turned), len(inside), LANES), np.float32)
+    group, lane = np.divmod(crossing.cumsum().reshape(crossing.shape) - 1, LANES)
+    places = _places(region.inside[box], last, group * across[0].size + lane)
+
+    for sigma_mm, total in zip(sigmas_mm, totals, strict=True):
+        smoothing, derivative = (
+            [_recursion(sigma_mm, mm, order) for mm in spacing] for order in (False, True)
+        )
+        for k, block in enumerate(blocks):
+            for (first, second), result in zip(passes, within[:, k], strict=True):
+                between = np.empty(_cut(block.shape, first, box[first]), np.float32)
+                _filter(
+                    _along(block, first),
+                    _along(between, first),
+                    box[first].start,
+                    derivative[first],
+                )
+                _filter(
+                    _along(between, second),
+                    _along(result, second),
+                    box[second].start,
+                    smoothing[second],
+                )
+        for (first, _), planes in zip(passes, within, strict=True):
+            _turn(planes.reshape(len(blocks), -1, LANES), lines, turned)
+            _filter(turned, across, box[last].start, smoothing[last])
+            _gather(across.ravel(), places, spacing[first] ** 2, total)
+
+
+def _cut(shape: tuple[int, ...], axis: int, keep: slice) -> tuple[int, ...]:
+    """A block's shape once only `keep` is left of the image's `axis`."""
+    kept = keep.stop - keep.start
+    return (shape[0], kept, LANES) if axis == 2 else (kept, *shape[1:])
+
+
+def _along(block: np.ndarray, axis: int) -> np.ndarray:
+    """A view of a block in which the image's `axis` is the middle one."""
+    return block if axis == 2 else block.reshape(1, len(block), -1)
+
+
+def _blocks(planes: np.ndarray) -> np.ndarray:
+    """[block, row, column, lane]: eight planes side by side.
+
+    The last plane is repeated to fill its block, as the filter itself continues a line.
+    """
+    blocks = np.empty((-(-len(planes) // LANES), *planes.shape[1:], LANES), planes.dtype)
+    for k, block in enumerate(blocks):
+        chosen = np.arange(k * LANES, (k + 1) * LANES).clip(max=len(planes) - 1)
+        block[:] = planes[chosen].transpose(1, 2, 0)
+    return blocks
+
+
+@lru_cache(maxsize=256)
+def _recursion(sigma_mm: float, spacing_mm: float, derivative: bool) -> np.ndarray:
+    """Taps on the input going forward and going back, and the feedback taps of both.
+
+    Then for each way the state that a line of ones leaves, as if its end had gone on for ever.
+    """
     poles = np.exp(_RATES * spacing_mm / sigma_mm)
 
     def area(amplitudes: np.ndarray) -> float:
@@ -61,84 +123,87 @@ def _recursion(sigma_mm: float, spacing_mm: float, derivative: bool) -> Recursio
     feedback = np.poly([*poles, *poles.conj()]).real
     forward = np.convolve(kernel, feedback)[:_ORDER]
     backward = np.convolve(kernel[1:], feedback)[:_ORDER]
-    return tuple(forward), tuple(backward), tuple(feedback[1:])
-
-
-def _filter_axis(image: np.ndarray, axis: int, keep: slice, recursion: Recursion) -> np.ndarray:
-    """Filter whole lines along `axis`, and return the part `keep` of each."""
-    before, after = image.shape[:axis], image.shape[axis + 1 :]
-    result = np.empty((*before, keep.stop - keep.start, *after), np.float32)
-    groups = int(np.prod(before))
-    _filter_lines(
-        image.reshape(groups, image.shape[axis], -1),
-        result.reshape(groups, result.shape[axis], -1),
-        keep.start,
-        *recursion,
-    )
-    return result
+    inherited = [taps - feedback[1:] * taps.sum() / feedback.sum() for taps in (forward, backward)]
+    steady = np.cumsum(np.fliplr(inherited), axis=1)[:, ::-1] - [forward, backward]
+    return np.array([forward, backward, -feedback[1:], *steady])
 
 
 @njit(cache=True)
-def _filter_lines(
-    source: np.ndarray, result: np.ndarray, first: int, forward: Taps, back: Taps, feedback: Taps
-) -> None:
-    """Filter along the middle axis, `_LANES` lines side by side so that the loops vectorise."""
+def _places(inside: np.ndarray, last: int, line_starts: np.ndarray) -> np.ndarray:
+    """Where each voxel of the region lies in the result of the last pass."""
+    places, k = np.empty(np.count_nonzero(inside) + 1, np.uint32), uint64(0)
+    for z in range(inside.shape[0]):
+        for y in range(inside.shape[1]):
+            along, row = (z, y) if last == 0 else (y, z)
+            for x in range(inside.shape[2]):
+                places[k] = line_starts[row, x] + along * LANES
+                k += uint64(inside[z, y, x])
+    return places[:-1]
+
+
+@njit(cache=True)
+def _turn(blocks: np.ndarray, lines: np.ndarray, turned: np.ndarray) -> None:
+    """From [block, line, plane in block] to [group of eight `lines`, plane, line in group]."""
+    for start in range(0, len(turned), 16):
+        for block in range(len(blocks)):
+            first = block * LANES
+            for group in range(start, min(start + 16, len(turned))):
+                for lane in range(LANES):
+                    line = uint64(lines[min(group * LANES + lane, len(lines) - 1)])
+                    for plane in range(LANES):
+                        turned[uint64(group), uint64(first + plane), lane] = blocks[
+                            block, line, plane
+                        ]
+
+
+@njit(cache=True, error_model="numpy")
+def _gather(values: np.ndarray, places: np.ndarray, divisor: float, total: np.ndarray) -> None:
+    for k in range(len(places)):
+        total[k] += values[places[k]] / divisor
+
+
+@njit(cache=True)
+def _filter(source: np.ndarray, result: np.ndarray, first: int, taps: np.ndarray) -> None:
+    """Filter along the middle axis, and keep as much as fits in `result` from `first` on."""
     groups, length, width = source.shape
-    kept = result.shape[1]
-    y, y_back = np.empty((_ORDER + length, _LANES)), np.empty((_ORDER + length, _LANES))
-    # Lines along the image's last axis lie end to end in memory, and have to be transposed.
-    end_to_end = width == 1
-    transposed = np.empty((length, _LANES), source.dtype)
-    x, stride = (transposed.ravel(), _LANES) if end_to_end else (source.ravel(), width)
-    for group in range(0, groups, _LANES if end_to_end else 1):
-        for column in range(0, width, _LANES):
-            if end_to_end:
-                start, lanes = 0, min(_LANES, groups - group)
-                for lane in range(lanes):
-                    for t in range(length):
-                        transposed[t, lane] = source[uint64(group + lane), t, 0]
-            else:
-                start, lanes = group * length * width + column, min(_LANES, width - column)
-            end = start + (length - 1) * stride
-            _recurse(x, start, stride, 0, y[: _ORDER + first + kept], lanes, forward, feedback)
+    stop = first + result.shape[1]
+    forward, back, feedback = _four(taps[0]), _four(taps[1]), _four(taps[2])
+    ahead, behind = _four(taps[3]), _four(taps[4])
+    onward = np.empty(stop * LANES)
+    for group in range(groups):
+        for column in range(0, width, LANES):
+            start = group * length * width + column
+            state = _times(load(source, start), ahead)
+            for t in range(stop):
+                y, state = _step(load(source, start + t * width), state, forward, feedback)
+                store(onward, t * LANES, y)
             # The way back lags by one voxel, so that the centre counts once.
-            _recurse(x, end, -stride, 1, y_back[: _ORDER + length - first], lanes, back, feedback)
-            for t in range(kept):
-                i, j = uint64(_ORDER + first + t), uint64(_ORDER + length - 1 - first - t)
-                if end_to_end:
-                    for lane in range(lanes):
-                        result[uint64(group + lane), t, 0] = y[i, lane] + y_back[j, lane]
-                else:
-                    for lane in range(lanes):
-                        result[group, t, uint64(column + lane)] = y[i, lane] + y_back[j, lane]
+            x = load(source, start + (length - 1) * width)
+            state, kept = _times(x, behind), group * (stop - first) * width + column
+            for t in range(length - 1, first - 1, -1):
+                y, state = _step(x, state, back, feedback)
+                x = load(source, start + t * width)
+                if t < stop:
+                    store(result, kept + (t - first) * width, add(y, load(onward, t * LANES)))
 
 
-@njit(cache=True, fastmath={"contract"})
-def _recurse(
-    x: np.ndarray,
-    start: int,
-    stride: int,
-    lag: int,
-    y: np.ndarray,
-    lanes: int,
-    taps: Taps,
-    feedback: Taps,
-) -> None:
-    """y[t] = sum_k taps[k] x[t - lag - k] - feedback[k] y[t - 1 - k], for adjacent lines.
+@njit(inline="always")
+def _four(row: np.ndarray) -> Any:
+    return filled(row[0]), filled(row[1]), filled(row[2]), filled(row[3])
 
-    The first line is x[start::stride]. The first `_ORDER` rows of `y` come before it, and are set
-    as if its first value had gone on for ever.
-    """
-    gain = sum(taps) / (1 + sum(feedback))
-    for t in range(_ORDER):
-        for lane in range(lanes):
-            y[t, lane] = x[uint64(start + lane)] * gain
-    flat = y.ravel()
-    for t in range(len(y) - _ORDER):
-        row = (_ORDER + t) * _LANES
-        for lane in range(lanes):
-            total = 0.0
-            for k in range(_ORDER - 1, -1, -1):
-                total += taps[k] * x[uint64(start + max(t - lag - k, 0) * stride + lane)]
-                total -= feedback[k] * flat[uint64(row + lane - (k + 1) * _LANES)]
-            flat[uint64(row + lane)] = total
+
+@njit(inline="always")
+def _step(x: Any, state: Any, taps: Any, feedback: Any) -> Any:
+    """y[t] = sum_k taps[k] x[t - k] + feedback[k] y[t - 1 - k], and what the next four inherit."""
+    y = multiply_add(taps[0], x, state[0])
+    return y, (
+        multiply_add(feedback[0], y, multiply_add(taps[1], x, state[1])),
+        multiply_add(feedback[1], y, multiply_add(taps[2], x, state[2])),
+        multiply_add(feedback[2], y, multiply_add(taps[3], x, state[3])),
+        multiply(feedback[3], y),
+    )
+
+
+@njit(inline="always")
+def _times(x: Any, four: Any) -> Any:
+    return multiply(x, four[0]), multiply(x, four[1]), multiply(x, four[2]), multiply(x, four[3])

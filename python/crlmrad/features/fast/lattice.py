@@ -6,6 +6,8 @@ from itertools import product
 
 import numpy as np
 
+from crlmrad.features.fast.lanes import WHOLE_LANES
+
 DIRECTIONS = np.array([step for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)])
 
 
@@ -16,12 +18,19 @@ class Lattice:
     inside: np.ndarray
 
     @cached_property
+    def _bordered(self) -> np.ndarray:
+        # Rows are long enough that no voxel is counted in the same step as one in the row before.
+        return np.pad(
+            self.inside, [(1, 1), (1, 1), (1, max(WHOLE_LANES - self.inside.shape[2], 1))]
+        )
+
+    @cached_property
     def voxels(self) -> np.ndarray:
-        return np.flatnonzero(np.pad(self.inside, 1))
+        return np.flatnonzero(self._bordered)
 
     @cached_property
     def steps(self) -> np.ndarray:
-        _, height, width = np.add(self.inside.shape, 2)
+        _, height, width = self._bordered.shape
         return DIRECTIONS @ (height * width, width, 1)
 
     @cached_property

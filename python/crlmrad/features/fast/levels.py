@@ -14,13 +14,13 @@ MAX_LEVELS = 2048
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A region's values in ascending order, and the level of each of its voxels.
+    """A region's float64 values, their least and greatest, and the level of each of its voxels.
 
-    `present` lists the levels that occur, and `counts` their voxels. Every texture matrix has
-    one row for each of them.
+    `present` lists the levels that occur, and `counts` their voxels.
     """
 
-    ordered: np.ndarray
+    values: np.ndarray
+    span: tuple[float, float]
     of_voxel: np.ndarray
     present: np.ndarray
     counts: np.ndarray
@@ -28,12 +28,12 @@ class Levels:
 
 def discretise(values: np.ndarray, settings: Settings) -> Levels:
     """Level k holds the values from edge k - 1 up to, but without, edge k."""
-    ordered = np.sort(values)
-    edges = _edges(ordered[0], ordered[-1], settings).astype(np.float64)
-    ordered = ordered.astype(np.float64, copy=False)
-    counts = np.diff(np.searchsorted(ordered, edges[1:-1]), prepend=0, append=len(values))
+    low, high = values.min(), values.max()
+    edges = _edges(low, high, settings).astype(np.float64)
+    values = values.astype(np.float64, copy=False)
+    of_voxel, counts = _digitise(values, edges)
     occurs = np.flatnonzero(counts)
-    return Levels(ordered, _digitise(values, edges), occurs + 1, counts[occurs])
+    return Levels(values, (float(low), float(high)), of_voxel, occurs + 1, counts[occurs])
 
 
 def _edges(low: np.floating, high: np.floating, settings: Settings) -> np.ndarray:
@@ -54,11 +54,11 @@ def _edges(low: np.floating, high: np.floating, settings: Settings) -> np.ndarra
 
 
 @njit(cache=True)
-def _digitise(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def _digitise(values: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """np.digitize for even bins: compute the bin, then let the edges settle any rounding."""
     bins = len(edges) - 1
     per_unit = (bins - 1) / (edges[-2] - edges[0]) if edges[-2] > edges[0] else 0.0
-    levels = np.empty(len(values), np.int16)
+    levels, counts = np.empty(len(values), np.int16), np.zeros(bins, np.int64)
     for i, value in enumerate(values):
         k = max(min(int((value - edges[0]) * per_unit), bins - 1), 0)
         while k > 0 and value < edges[uint64(k)]:
@@ -66,4 +66,5 @@ def _digitise(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
         while k < bins - 1 and value >= edges[uint64(k + 1)]:
             k += 1
         levels[i] = k + 1
-    return levels
+        counts[uint64(k)] += 1
+    return levels, counts

@@ -9,6 +9,7 @@ from crlmrad.features.fast import counting
 from crlmrad.features.fast.cells import Cells, one_matrix
 from crlmrad.features.fast.lattice import DIRECTIONS, Lattice
 from crlmrad.features.fast.levels import Levels
+from crlmrad.features.fast.ranks import order_statistics
 from crlmrad.features.fast.zones import find_zones, separate_neighbours
 
 _SEPARATE = separate_neighbours(DIRECTIONS)
@@ -25,8 +26,7 @@ class Texture:
     def _grid(self) -> np.ndarray:
         voxels = self.lattice.voxels
         grid = np.zeros(voxels[-1] + self.lattice.steps.max() + counting.CHUNK, np.int16)
-        grid[voxels] = self.levels.of_voxel
-        return grid
+        return counting.place(self.levels.of_voxel, voxels, grid)
 
     @property
     def _top(self) -> int:
@@ -40,8 +40,11 @@ class Texture:
     def _table_and_links(self) -> tuple[np.ndarray, np.ndarray]:
         return counting.count_pairs_and_runs(*self._arguments, max(self.lattice.inside.shape))
 
-    def ordered(self) -> np.ndarray:
-        return self.levels.ordered[None]
+    def intensities(self) -> np.ndarray:
+        return self.levels.values[None]
+
+    def ranked(self, ranks: np.ndarray) -> np.ndarray:
+        return order_statistics(self.levels.values, *self.levels.span, ranks[0])[None]
 
     def histogram(self) -> Cells:
         present = self.levels.present

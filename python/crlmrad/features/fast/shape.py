@@ -4,8 +4,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from numba import njit
-from scipy.spatial import ConvexHull
+from numba import njit, uint64
 from skimage.measure import marching_cubes
 
 _CORNERS = list(product((0, 1), repeat=3))
@@ -38,7 +37,12 @@ def shape_features(inside: np.ndarray, spacing: np.ndarray) -> dict[str, float]:
 
 def _axis_lengths(inside: np.ndarray, spacing: np.ndarray) -> np.ndarray:
     """Four standard deviations of the voxel centres along each principal axis, shortest first."""
-    covariance = np.cov(np.nonzero(inside), bias=True) * np.outer(spacing, spacing)
+    covariance = np.empty((3, 3))
+    for a, b, along in ((0, 1, 2), (0, 2, 1), (1, 2, 0)):
+        shadow = inside.view(np.uint8).sum(axis=along, dtype=np.uint32)
+        pair = np.cov(np.nonzero(shadow), bias=True, fweights=shadow[shadow > 0])
+        covariance[np.ix_((a, b), (a, b))] = pair
+    covariance *= np.outer(spacing, spacing)
     return 4 * np.sqrt(np.linalg.eigvalsh(covariance).clip(min=0))
 
 
@@ -98,22 +102,33 @@ def _diameters(vertices: np.ndarray, spacing: np.ndarray) -> list[float]:
     for axis in range(3):
         candidates = points[np.delete(outermost, axis, 0).all(axis=0)]
         candidates = candidates[candidates[:, axis].argsort()]
-        diameters.append(_farthest(candidates, candidates[:, axis].copy()))
-    candidates = points[outermost.all(axis=0)]
-    hull = candidates[ConvexHull(candidates).vertices]
-    return [*diameters, _farthest(hull, np.zeros(len(hull)))]
+        ends = candidates[:, axis].searchsorted(candidates[:, axis], "right")
+        diameters.append(_farthest(candidates.T.copy(), ends))
+    return [*diameters, _widest(points[outermost.all(axis=0)])]
+
+
+def _widest(points: np.ndarray) -> float:
+    """Only points whose distances from a centre add up to a known diameter can be wider apart."""
+    one = other = points[0]
+    for _ in range(3):
+        one, other = other, points[np.square(points - other).sum(axis=1).argmax()]
+    radii = np.linalg.norm(points - (one + other) / 2, axis=1)
+    order = np.argsort(-radii)
+    ends = np.searchsorted(-radii[order], radii[order] - np.linalg.norm(one - other) * (1 - 1e-9))
+    return _farthest(points[order].T.copy(), ends)
 
 
 @njit(cache=True)
-def _farthest(points: np.ndarray, plane: np.ndarray) -> float:
-    """The largest distance between two points of one plane; `plane` is ascending."""
-    largest = 0.0
-    for i in range(len(points)):
-        z, y, x = points[i, 0], points[i, 1], points[i, 2]
-        for j in range(i + 1, np.searchsorted(plane, plane[i], "right")):
-            squared = (points[j, 0] - z) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - x) ** 2
-            largest = max(largest, squared)
-    return np.sqrt(largest)
+def _farthest(points: np.ndarray, ends: np.ndarray) -> float:
+    """The largest distance from a point i of points[axis, i] to one after it and before ends[i]."""
+    squared = np.zeros(len(ends))
+    for i in range(len(ends)):
+        z, y, x = points[0, i], points[1, i], points[2, i]
+        for step in range(ends[i] - i):
+            j = uint64(i + step)
+            apart = (points[0, j] - z) ** 2 + (points[1, j] - y) ** 2 + (points[2, j] - x) ** 2
+            squared[j] = apart if apart > squared[j] else squared[j]
+    return np.sqrt(squared.max())
 
 
 def _ends_its_line(vertices: np.ndarray, axis: int) -> np.ndarray:

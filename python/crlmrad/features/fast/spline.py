@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
+from crlmrad.features.fast.lanes import LANES, add, filled, load, multiply, store
 from crlmrad.imaging.masks import Box
 
 _POLE = np.sqrt(3) - 2
@@ -32,13 +33,16 @@ def cubic_spline(
     coefficients = _coefficients(read, shape, used)
     planes, rows, columns = (k - side.start for k, side in zip(knots, used, strict=True))
 
+    spare = (0, 0), (0, -len(positions[2]) % LANES)
+    columns, along_x = np.pad(columns, spare), np.pad(weights[2], spare)
+
     @lru_cache(maxsize=4)
     def gathered(plane: int) -> np.ndarray:
         return coefficients[plane].take(columns, axis=1, mode="clip")
 
-    values = np.zeros([len(at) for at in positions])
-    for out, four, along_z in zip(values, planes.T.tolist(), weights[0].T, strict=True):
-        _evaluate(tuple(map(gathered, four)), rows, along_z, *weights[1:], out)
+    values = np.empty([len(at) for at in positions])
+    for out, four, along_z in zip(values, planes.T.tolist(), weights[0].T.copy(), strict=True):
+        _evaluate(tuple(map(gathered, four)), rows, along_z, weights[1], along_x, out)
     return values
 
 
@@ -123,14 +127,20 @@ def _evaluate(
     along_x: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add up one plane of samples. planes[k][row, i, x] is the i-th coefficient around column x."""
-    for y in range(len(out)):
-        line = out[y]
-        for k in range(4):
-            for j in range(4):
-                c, weight_y, weight_z = planes[k][rows[j, y]], along_y[j, y], along_z[k]
-                for x in range(len(line)):
-                    total = line[x]
+    """One plane of samples from four planes, whose [row, i, x] is the i-th knot of column x."""
+    width = along_x.shape[1]
+    lines = np.zeros((len(out), width))
+    for k in range(4):
+        plane, weight_z = planes[k], filled(along_z[k])
+        for y in range(len(out)):
+            for x in range(0, width, LANES):
+                total = load(lines, y * width + x)
+                for j in range(4):
                     for i in range(4):
-                        total += along_x[i, x] * weight_y * weight_z * c[i, x]
-                    line[x] = total
+                        weight = multiply(load(along_x, i * width + x), filled(along_y[j, y]))
+                        knots = load(plane, (rows[j, y] * 4 + i) * width + x)
+                        total = add(total, multiply(multiply(weight, weight_z), knots))
+                store(lines, y * width + x, total)
+    for y in range(len(out)):
+        for x in range(out.shape[1]):
+            out[y, x] = lines[y, x]

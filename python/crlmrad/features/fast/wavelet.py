@@ -4,14 +4,14 @@ Sums run in PyWavelets' order and precision, so values on a bin edge fall on the
 """
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 import pywt
 from numba import njit, uint64
 
 from crlmrad.features.fast.region import Region
-from crlmrad.imaging.masks import Box
+from crlmrad.features.names import WAVELET_BANDS
+from crlmrad.imaging.masks import Box, Mask
 
 Taps = tuple[float, ...]
 
@@ -24,32 +24,26 @@ def wavelet_bands(region: Region, wavelet: str) -> Iterator[tuple[str, np.ndarra
     bank = pywt.Wavelet(wavelet)
     dtype = region.image.dtype
     filters = {"L": tuple(np.array(bank.dec_lo, dtype)), "H": tuple(np.array(bank.dec_hi, dtype))}
-    # Two bands at a time: all eight together would be the peak of a worker's memory.
-    for x, y in product(filters, repeat=2):
-        low, high = _filter(region, filters[x], filters[y], tuple(filters.values()))
-        if x == y == "L":
-            smooth = low
-        else:
-            yield f"{x}{y}L", low
-        yield f"{x}{y}H", high
-    yield "LLL", smooth
-
-
-def _filter(region: Region, x: Taps, y: Taps, along_z: tuple[Taps, ...]) -> list[np.ndarray]:
-    """The region's values after the filters `x` and `y`, and then each one of `along_z`."""
-    bands = [np.empty_like(region.values) for _ in along_z]
+    bands = {name: np.empty_like(region.values) for name in WAVELET_BANDS}
     planes, done = region.box[0], 0
     for start in range(planes.start, planes.stop, _SLAB):
-        slab = (slice(start, min(start + _SLAB, planes.stop)), *region.box[1:])
-        image = _with_margin(region.image, slab, len(x))
-        voxels = np.flatnonzero(np.pad(region.inside[slab], (0, len(x) - 1)))
-        after_x, after_y = np.zeros((2, image.size), image.dtype)
-        _convolve(image.ravel(), x, 1, after_x)
-        _convolve(after_x, y, image.shape[2], after_y)
-        for z, band in zip(along_z, bands, strict=True):
-            _convolve_at(after_y, z, image[0].size, voxels, band[done:])
+        part = Mask.cropped(region.inside[start : start + _SLAB], np.array([start, 0, 0]))
+        if not part.voxels.size:
+            continue
+        image = _with_margin(region.image, part.box, bank.dec_len)
+        voxels = np.flatnonzero(np.pad(part.voxels, (0, bank.dec_len - 1)))
+        after_x, after_y = np.empty((2, image.size), dtype)
+        for x in filters:
+            rows = _convolve(image.ravel(), filters[x], 1, after_x)
+            for y in filters:
+                smoothed = _convolve(rows, filters[y], image.shape[2], after_y)
+                for z in filters:
+                    _convolve_at(
+                        smoothed, filters[z], image[0].size, voxels, bands[x + y + z][done:]
+                    )
         done += len(voxels)
-    return bands
+    for name in WAVELET_BANDS:
+        yield name, bands.pop(name)
 
 
 def _with_margin(image: np.ndarray, box: Box, length: int) -> np.ndarray:
@@ -74,9 +68,12 @@ def _response(x: np.ndarray, taps: Taps, stride: int, start: int) -> float:
 
 
 @njit(cache=True)
-def _convolve(x: np.ndarray, taps: Taps, stride: int, out: np.ndarray) -> None:
-    for i in range(len(x) - (len(taps) - 1) * stride):
+def _convolve(x: np.ndarray, taps: Taps, stride: int, out: np.ndarray) -> np.ndarray:
+    """The part of `out` for which `x` has all that the filter reads."""
+    size = len(x) - (len(taps) - 1) * stride
+    for i in range(size):
         out[i] = _response(x, taps, stride, i)
+    return out[:size]
 
 
 @njit(cache=True)

@@ -1,4 +1,4 @@
-"""Zones: 26-connected groups of voxels of one grey level, found by union-find in one pass."""
+"""Zones: 26-connected groups of voxels of one grey level, found in one pass by Rem's union-find."""
 
 import numpy as np
 from numba import njit, uint64
@@ -8,7 +8,8 @@ def separate_neighbours(directions: np.ndarray) -> np.ndarray:
     """For each set of earlier neighbours, given as bits, one from each group that touches.
 
     Neighbours that touch each other are in one zone already, so a voxel need only join one of
-    them. Each row lists directions, and ends with -1.
+    them: the farthest back, which it need not wait for. Each row lists directions, and ends
+    with -1.
     """
     count = len(directions)
     touching = np.abs(directions[:, None] - directions).max(axis=2) <= 1
@@ -17,20 +18,13 @@ def separate_neighbours(directions: np.ndarray) -> np.ndarray:
     grown = np.bitwise_or.reduce(members * (touching @ (1 << np.arange(count))), axis=1)
     table = np.full((len(sets), 8), -1, np.int8)
     for column in table.T:
-        column[sets > 0] = members[sets[sets > 0]].argmax(axis=1)
-        group = sets & -sets
+        column[sets > 0] = last = np.log2(sets[sets > 0]).astype(int)
+        group = np.zeros_like(sets)
+        group[sets > 0] = 1 << last
         for _ in range(count):
             group = grown[group] & sets
         sets = sets & ~group
     return table
-
-
-@njit(cache=True)
-def _root(parent: np.ndarray, zone: int) -> int:
-    while parent[uint64(zone)] != zone:
-        parent[uint64(zone)] = parent[uint64(parent[uint64(zone)])]
-        zone = parent[uint64(zone)]
-    return zone
 
 
 @njit(cache=True)
@@ -39,29 +33,30 @@ def find_zones(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each zone's first voxel and its size. `links` are those of `count_pairs_and_runs`."""
     wrap = (1 << int(np.log2(steps.max()) + 1)) - 1
-    recent = np.empty(wrap + 1, np.int32)
-    parent = np.empty(len(voxels), np.int32)
+    recent = np.empty(wrap + 1, np.uint32)
+    parent = np.empty(len(voxels), np.uint32)
     first, size = np.empty_like(parent), np.empty_like(parent)
     zones = 0
-    for k, voxel in enumerate(voxels):
-        link = links[k]
+    for k in range(len(voxels)):
+        voxel, link = voxels[k], links[k]
         if link == 0:
-            zone = zones
+            zone = np.uint32(zones)
             parent[zone], first[zone], size[zone] = zone, voxel, 0
             zones += 1
         else:
-            zone = parent[uint64(recent[uint64((voxel - steps[uint64(separate[link, 0])]) & wrap)])]
-            for n in range(1, separate.shape[1]):
-                d = separate[link, n]
-                if d < 0:
-                    break
-                other = recent[uint64((voxel - steps[uint64(d)]) & wrap)]
-                if other != zone:
-                    one, other = _root(parent, zone), _root(parent, other)
-                    zone = min(one, other)
-                    parent[uint64(max(one, other))] = zone
+            zone, n = parent[recent[uint64((voxel - steps[uint64(separate[link, 0])]) & wrap)]], 1
+            while separate[link, n] >= 0:
+                other = recent[uint64((voxel - steps[uint64(separate[link, n])]) & wrap)]
+                n += 1
+                # The younger of the two climbs, and is hung on the elder, until they meet.
+                while parent[zone] != parent[other]:
+                    if parent[zone] < parent[other]:
+                        zone, other = other, zone
+                    above, parent[zone] = parent[zone], parent[other]
+                    zone = above
+                zone = parent[zone]
         recent[uint64(voxel & wrap)] = zone
-        size[uint64(zone)] += 1
+        size[zone] += 1
     # A parent is older than its children, so one sweep carries every size to its root.
     for zone in range(zones - 1, -1, -1):
         if parent[zone] != zone:

@@ -5,12 +5,10 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from crlmrad.errors import InputError
-from crlmrad.features.names import laplacian_name
+from crlmrad.features.names import WAVELET_BANDS, laplacian_name
 from crlmrad.features.parameters import ImageSettings, ImageType, Parameters
 from crlmrad.features.settings import Extraction
 from crlmrad.messages import suggestion
-
-_BANDS = ("LLH", "LHL", "LHH", "HLL", "HLH", "HHL", "HHH", "LLL")
 
 
 def without_shape(extraction: Extraction) -> Extraction:
@@ -87,7 +85,7 @@ def _images(parameters: Parameters) -> dict[str, ImageType]:
         names = {
             "Original": ["original"],
             "LoG": [laplacian_name(sigma) for sigma in parameters.settings_for(image_type).sigma],
-            "Wavelet": [f"wavelet-{band}" for band in _BANDS],
+            "Wavelet": [f"wavelet-{band}" for band in WAVELET_BANDS],
         }
         images |= dict.fromkeys(names.get(image_type, ()), image_type)
     return images

@@ -44,13 +44,13 @@ def footprint(radii: np.ndarray) -> Footprint:
 class Kernels:
     """Some kernels of one image, as `Samples`.
 
-    voxels[k, w] is the position of place k of kernel w in `intensities` and in `grid`, which hold
+    voxels[k, w] is the position of place k of kernel w in `image` and in `grid`, which hold
     infinity and level 0 wherever no voxel counts.
     """
 
     footprint: Footprint
     voxels: np.ndarray
-    intensities: np.ndarray
+    image: np.ndarray
     grid: np.ndarray
     levels: Levels
 
@@ -59,14 +59,21 @@ class Kernels:
         return self.grid.take(self.voxels)
 
     @cached_property
+    def _ordered(self) -> np.ndarray:
+        return np.sort(self.image.take(self.voxels.T))
+
+    @cached_property
     def _histogram(self) -> Cells:
         return self._by_size(np.ones_like(self._tones))
 
     def _by_size(self, sizes: np.ndarray) -> Cells:
         return Cells(*counting.tally(*counting.voxel_items(self._tones, sizes)))
 
-    def ordered(self) -> np.ndarray:
-        return np.sort(self.intensities.take(self.voxels.T))
+    def intensities(self) -> np.ndarray:
+        return self._ordered
+
+    def ranked(self, ranks: np.ndarray) -> np.ndarray:
+        return self._ordered.take(ranks + np.arange(len(ranks))[:, None] * len(self.voxels))
 
     def histogram(self) -> Cells:
         return self._histogram
