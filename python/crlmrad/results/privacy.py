@@ -8,6 +8,7 @@ from typing import Any
 from crlmrad.imaging.privacy import listed_name
 
 _NESTED_PATH = re.compile(r"~?/[^/\s][^/]*/.+")
+_KINDS = {".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods", ".yml", ".yaml", ".md", ".bib", ".csl"}
 
 
 def without_paths(value: Any) -> Any:
@@ -23,5 +24,7 @@ def without_paths(value: Any) -> Any:
         return "~"
     # A label such as "/mL" is no path.
     if _NESTED_PATH.fullmatch(value) or (value[:1] == "/" != value and os.path.lexists(value)):
-        return listed_name(Path(value))
+        path = Path(value)
+        kind = path.suffix if path.suffix.lower() in _KINDS else ""
+        return listed_name(Path(path.name.removesuffix(kind))) + kind
     return value.replace(f"{home}/", "~/") if home else value

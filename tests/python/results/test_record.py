@@ -11,6 +11,7 @@ def test_no_folder_and_no_name_reaches_run_json_but_other_text_does(tmp_path, mo
         "/home/jdoe",
         "/home/jdoe/study/images.csv",
         "/Volumes/Ward 7/Meier_Anna.xlsx",
+        "/scans/meier_anna",
         str(tmp_path),
         "Read from /home/jdoe/study.",
     ]
@@ -19,6 +20,6 @@ def test_no_folder_and_no_name_reaches_run_json_but_other_text_does(tmp_path, mo
     write_record(record, tmp_path, Stopwatch(), Runner(tmp_path / "cache"))
 
     text = (tmp_path / "run.json").read_text()
-    assert not [word for word in ("jdoe", "Meier", "Ward", str(tmp_path.parent)) if word in text]
+    assert not [word for word in ("jdoe", "eier", "Ward", str(tmp_path.parent)) if word in text]
     assert "images.csv" in text
     assert json.loads(text)["settings"].items() >= kept.items()
