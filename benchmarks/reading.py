@@ -24,7 +24,7 @@ from scipy import ndimage
 from crlmrad.demo.dicom import write_ct, write_rtstruct, write_seg
 from crlmrad.demo.phantom import Phantom, Scanner
 from crlmrad.imaging.cases import find_cases
-from crlmrad.imaging.overlay import overlay_png
+from crlmrad.imaging.overlay import overlay_jpeg
 from crlmrad.imaging.regions import MARGIN_MM, load_regions
 from crlmrad.study.structures import Structures
 
@@ -55,11 +55,13 @@ def write_patient(folder: Path, matrix: int, slices: int, nifti: bool) -> None:
     """One CT, with a folder or a table for each format of its masks."""
     scan = phantom(matrix, slices)
     masks = {"Liver": scan.liver, "Tumor": scan.lesions[0]}
+    unused = {"Liver Remnant": scan.liver, "Cyst": np.roll(scan.lesions[0], -slices // 5, axis=0)}
     datasets = write_ct(scan, PATIENT, folder / "ct")
-    for form, write in (("SEG", write_seg), ("RTSTRUCT", write_rtstruct)):
+    forms = [("SEG", write_seg, masks), ("RTSTRUCT", write_rtstruct, masks)]
+    for form, write, held in forms + [("SEG with unused", write_seg, masks | unused)] * nifti:
         (folder / form).mkdir()
         (folder / form / "ct").symlink_to(folder / "ct")
-        write(masks, datasets, folder / form / "masks.dcm")
+        write(held, datasets, folder / form / "masks.dcm")
     if nifti:
         volumes = {"ct": scan.hu} | {name: mask.view(np.uint8) for name, mask in masks.items()}
         for name, voxels in volumes.items():
@@ -68,6 +70,17 @@ def write_patient(folder: Path, matrix: int, slices: int, nifti: bool) -> None:
             sitk.WriteImage(image, folder / f"{name}.nii.gz")
         row = ",".join(f"{name}.nii.gz" for name in volumes)
         (folder / "NIfTI.csv").write_text(f"patient,image,liver,lesions\n{PATIENT},{row}\n")
+        labels = sitk.GetImageFromArray(scan.liver.view(np.uint8) + scan.lesions[0])
+        labels.CopyInformation(image)
+        fine = sitk.Resample(
+            labels,
+            [FIELD_MM, FIELD_MM, LENGTH_MM],
+            interpolator=sitk.sitkNearestNeighbor,
+            outputOrigin=(0.1, 0.1, 0.1),
+        )
+        sitk.WriteImage(fine, folder / "1mm.nii.gz")
+        row = f"{PATIENT},ct.nii.gz,1mm.nii.gz,1mm.nii.gz"
+        (folder / "1mm.csv").write_text(f"patient,image,liver,lesions\n{row}\n")
 
 
 def write_export(source: Path, export: Path, patients: int) -> None:
@@ -114,8 +127,8 @@ def plain_regions(images: Path) -> tuple[float, str]:
 def overlay(images: Path) -> tuple[float, str]:
     found = load_regions(*find_cases(images, Structures())[0])
     start = time.process_time()
-    png = overlay_png(found)
-    return time.process_time() - start, f"{len(png) / 1000:.0f} kB"
+    picture = overlay_jpeg(found)
+    return time.process_time() - start, f"{len(picture) / 1000:.0f} kB"
 
 
 def headers(export: Path) -> tuple[float, str]:
@@ -162,6 +175,11 @@ def main() -> None:
                 continue
             seg, export = folder / "SEG", folder / "export"
             apart(print_row, f"Both regions, {size}, NIfTI", regions, folder / "NIfTI.csv")
+            for form, images in (
+                ("SEG, two more structures", "SEG with unused"),
+                ("1 mm label map", "1mm.csv"),
+            ):
+                apart(print_row, f"Both regions, {size}, {form}", regions, folder / images)
             apart(print_row, "Baseline: SimpleITK, highdicom and SciPy, SEG", plain_regions, seg)
             apart(print_row, f"Overlay, {size}", overlay, seg)
             apart(write_export, folder, export, options.patients)

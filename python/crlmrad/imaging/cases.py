@@ -15,11 +15,11 @@ __all__ = ["Case", "find_cases", "is_export", "list_structures"]
 
 
 def find_cases(
-    images: Path, structures: Structures, need_liver: bool = True
+    images: Path, structures: Structures, need_liver: bool = False
 ) -> tuple[list[Case], list[Problem]]:
     """The usable patients of a DICOM export or an images table, and what is wrong with the rest."""
     find = dicom_cases if is_export(_existing(images)) else listed_cases
-    return find(images, structures, need_liver)
+    return find(images, structures)
 
 
 def list_structures(images: Path) -> Counter[str]:

@@ -112,7 +112,7 @@ def _on_best_stack(case: Case) -> Case:
     for choice in range(len(scan.stacks)):
         candidate = replace(scan, choice=choice)
         try:
-            for source in case.sources:
+            for source in (source for source in case.sources if source.roles):
                 with reading(source.file.label):
                     masks = source.file.read(candidate.grid, source.numbers).masks
                     for number, placed in masks.items():

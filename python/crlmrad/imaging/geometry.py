@@ -87,7 +87,10 @@ class Grid:
         return (points - self.origin) @ np.linalg.inv(self.steps)
 
     def image(self, voxels: np.ndarray) -> sitk.Image:
-        image = sitk.GetImageFromArray(voxels)
+        return self.locate(sitk.GetImageFromArray(voxels))
+
+    def locate(self, image: sitk.Image) -> sitk.Image:
+        """Give `image` this grid's place in the patient."""
         image.SetOrigin(self.origin.tolist())
         image.SetSpacing(self.spacing_mm[::-1].tolist())
         image.SetDirection((self.steps / self.spacing_mm[:, None])[::-1].T.ravel().tolist())

@@ -70,7 +70,11 @@ def _bridge(
         window = bounding_box((lower | upper)[None])[1:]
         below_depth, above_depth = _depth(lower[window]), _depth(upper[window])
         for step in range(1, distance):
-            filled[top + step][window] |= below_depth * (distance - step) + above_depth * step >= 0
+            weights = np.array([distance - step, step]) / distance
+            depth = weights[0] * below_depth + weights[1] * above_depth
+            # Cut at the interpolated area: cut at zero, a round lesion would come out too thin.
+            level = np.sort(depth, axis=None)[-round(weights @ areas)]
+            filled[top + step][window] |= depth >= level
 
 
 def _is_sheet(box: Box) -> bool:

@@ -1,5 +1,6 @@
 """From lesion segments to distinct lesions."""
 
+import itertools
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -10,6 +11,8 @@ from crlmrad.imaging.limits import MAX_PARTS
 from crlmrad.imaging.masks import Mask, union
 from crlmrad.imaging.plausibility import MIN_LESION_VOXELS
 from crlmrad.imaging.remedies import doubt, setting
+
+_RINGS_SOUGHT = 50
 
 
 def distinct_lesions(
@@ -34,17 +37,14 @@ def distinct_lesions(
     for index, inner in within.items():
         (owner, outer), (of, largest) = kept[index], inner[0]
         if _surrounds(outer, union([part for _, part in inner])):
-            warnings += doubt(
-                f"The outline of {segments[owner][0]} surrounds that of {segments[of][0]}, so it "
-                "may be a margin and not the lesion.",
-                f"Leave one out with {setting('ignore', 'NAME')} or in the table of images",
-                "outlines",
-                trust,
-            )
+            warnings += _margin(segments[owner][0], segments[of][0], trust)
         elif index == 0 and largest.overlap(outer) < outer.count:
             warnings.append(
                 "The largest lesion is outlined twice, differently; the larger is used."
             )
+    for (owner, outer), (of, core) in itertools.permutations(kept[:_RINGS_SOUGHT], 2):
+        if owner != of and _rings(outer, core):
+            warnings += _margin(segments[owner][0], segments[of][0], trust)
     return [part for _, part in kept], warnings
 
 
@@ -59,6 +59,20 @@ def parts_of(segment: Mask) -> list[Mask]:
         Mask(labels[box] == label, segment.start + np.array([side.start for side in box]))
         for label, box in enumerate(ndimage.find_objects(labels), start=1)
     ]
+
+
+def _margin(outer: str, inner: str, trust: Collection[str]) -> list[str]:
+    cause = f"The outline of {outer} surrounds that of {inner}, so it may be only a margin."
+    remedy = f"Leave one out with {setting('ignore', 'NAME')} or in the table of images"
+    return doubt(cause, remedy, "outlines", trust)
+
+
+def _rings(outer: Mask, core: Mask) -> bool:
+    """Whether `outer` is a shell around `core`."""
+    if (outer.start > core.start).any() or (outer.stop < core.stop).any():
+        return False
+    rim = core.rim()
+    return core.count >= MIN_LESION_VOXELS and rim.overlap(outer) > 0.6 * rim.count
 
 
 def _within(part: Mask, other: Mask) -> bool:

@@ -17,9 +17,15 @@ from crlmrad.imaging.names import is_margin, matches
 from crlmrad.imaging.privacy import listed_name
 from crlmrad.imaging.read import open_outlines, open_scan, refuse_absent
 from crlmrad.imaging.refusals import FileError, exclusion, reading, warnings_of
-from crlmrad.imaging.remedies import NO_LIVER
 from crlmrad.imaging.segments import Outlines
-from crlmrad.imaging.sources import Source, label_map_source, named_source, refuse_unfilled
+from crlmrad.imaging.sources import (
+    EXCLUSIVE,
+    NEEDED,
+    Source,
+    label_map_source,
+    named_source,
+    refuse_unfilled,
+)
 from crlmrad.imaging.volume_files import is_volume_file
 from crlmrad.study.structures import Structures
 from crlmrad.tables.reading import read_table
@@ -31,15 +37,13 @@ _COMPANIONS = (".raw", ".zraw", ".raw.gz", ".img", ".img.gz", ".mat", ".json")
 Row = dict[Hashable, str]
 
 
-def listed_cases(
-    table: Path, structures: Structures, need_liver: bool
-) -> tuple[list[Case], list[Problem]]:
+def listed_cases(table: Path, structures: Structures) -> tuple[list[Case], list[Problem]]:
     """A case for each usable row, and a problem for each of the others."""
     rows = _read_rows(table, structures)
     cases, problems = [], _repeats(rows, table)
     for row in rows.drop_duplicates("patient", keep=False).to_dict("records"):
         try:
-            case, notes = _case(row, table.parent, structures, need_liver)
+            case, notes = _case(row, table.parent, structures)
         except InputError as error:
             problems.append(exclusion(row["patient"], error))
         else:
@@ -86,15 +90,13 @@ def _repeats(rows: pd.DataFrame, table: Path) -> list[Problem]:
     ]
 
 
-def _case(
-    row: Row, folder: Path, structures: Structures, need_liver: bool
-) -> tuple[Case, list[Problem]]:
+def _case(row: Row, folder: Path, structures: Structures) -> tuple[Case, list[Problem]]:
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
     refuse_absent(folder / row["image"])
     if row.get("series"):
         structures = structures.model_copy(update={"series": [row["series"]]})
-    roles_of, notes = _mask_paths(row, folder, structures, need_liver)
+    roles_of, notes = _mask_paths(row, folder, structures)
     # What has no cell of its own is looked for in the other masks' files.
     sought = [role for role in structures.patterns if not row[role]]
     sources, together = [], []
@@ -102,14 +104,13 @@ def _case(
         files = open_outlines(path, structures)
         if len(files) > 1:
             files = [*chosen_files([f for f in files if isinstance(f, Segmentation)], structures)]
-        found = [_source(file, roles, sought, structures) for file in files]
+        # Label numbers mean something in one file only: the liver's, if there is one.
+        numbered = sought if "liver" in roles or not row["liver"] else []
+        found = [_source(f, roles, sought if f.segments else numbered, structures) for f in files]
         sources += found
         together.append(found)
-    unnamed = not row["liver"] and not any(source.file.segments for source in sources)
-    if need_liver and unnamed and not any("liver" in source.roles for source in sources):
-        raise FileError("column `liver`", f"No mask file is named for the liver. {NO_LIVER}")
     with reading(sources[0].file.label):
-        refuse_unfilled(sources, structures, need_liver)
+        refuse_unfilled(sources, structures)
     with reading("column `image`"):
         scan = open_scan(folder / row["image"], structures, sources)
     case, doubts = fitted(Case(row["patient"], scan, tuple(sources), structures))
@@ -119,7 +120,7 @@ def _case(
 
 
 def _mask_paths(
-    row: Row, folder: Path, structures: Structures, need_liver: bool
+    row: Row, folder: Path, structures: Structures
 ) -> tuple[dict[Path, list[str]], list[Problem]]:
     """The roles for which the row lists each path."""
     roles_of: dict[Path, list[str]] = {}
@@ -129,7 +130,7 @@ def _mask_paths(
         if not paths and (row[role] or role == "lesions"):
             file = listed_name(Path(row[role])) or f"column `{role}`"
             cause = f"No mask file was found for the {role}."
-            if role in ("lesions", "vessels") or (role == "liver" and need_liver):
+            if role in NEEDED:
                 raise FileError(file, f"{cause} Correct the path, or exclude the patient.")
             notes += warnings_of(row["patient"], file, [cause])
         for path in paths:
@@ -163,10 +164,10 @@ def _source(file: Outlines, listed: list[str], sought: list[str], structures: St
         return label_map_source(file, listed, sought, structures)
     with reading(file.label):
         source = named_source(file, [*listed, *sought], structures)
-    if len(file.segments) == len(listed) == 1 and not source.roles:
+    if len(file.segments) == len(listed) == 1 and listed[0] not in source.roles:
         # A lone structure is what its column says, unless its name says otherwise.
         (segment,) = file.segments
-        elsewhere = [*structures.ignore, *(p for ps in structures.patterns.values() for p in ps)]
-        if not matches(segment.name, elsewhere):
+        named = [p for role in EXCLUSIVE for p in structures.patterns.get(role, ()) if p != "*"]
+        if not matches(segment.name, [*structures.ignore, *named]):
             return Source(file, {listed[0]: (str(segment.number),)})
     return source

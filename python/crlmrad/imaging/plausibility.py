@@ -19,7 +19,7 @@ FAT_HU = -50
 # Below aerated lung, so that a ground-glass nodule is not taken for air.
 AIR_HU = -900
 MOST_FAT_SHARE = 0.03
-MISPLACED_SHARE = {"liver mask": 0.15, "largest lesion": 0.3}
+MISPLACED_SHARE = {"liver mask": 0.15, "largest lesion": 0.2}
 MIN_CONTRAST_HU = 5
 MIN_LESION_VOXELS = 8
 FEW_LESION_VOXELS = 64
@@ -103,7 +103,8 @@ def check_in_liver(lesions: Sequence[Mask], liver: Mask, trust: Collection[str])
         warnings += doubt(cause, remedy, "placement", trust)
     share = share_in_liver(lmax, liver)
     if share == 0:
-        warnings += doubt("The largest lesion lies outside the liver.", LOOK, "placement", trust)
+        remedy = f"{LOOK}; to study another organ, drop the liver with {setting('ignore', 'liver')}"
+        warnings += doubt("The largest lesion lies outside the liver.", remedy, "placement", trust)
     elif share < 0.5:
         warnings.append("The largest lesion lies mostly outside the liver.")
     if outside := sum(share_in_liver(lesion, liver) == 0 for lesion in others):
@@ -155,15 +156,16 @@ def _mirrored_liver(hu: np.ndarray, liver: Mask, fat_share: float) -> str:
 def _check_mirrored_lesion(
     hu: np.ndarray, liver: Mask, lmax: Mask, liver_hu: float, trust: Collection[str]
 ) -> list[str]:
-    """A lesion mask that alone is mirrored can land on plain liver."""
-    if abs(np.median(lmax.values(hu)) - liver_hu) >= MIN_CONTRAST_HU:
+    """A lesion mask that alone is mirrored lands on plain liver, or partly on fat."""
+    values = lmax.values(hu)
+    plain = abs(np.median(values) - liver_hu) < MIN_CONTRAST_HU
+    if not plain and np.mean(values < FAT_HU) <= MOST_FAT_SHARE:
         return []
     for direction, indices in _mirrors(lmax, hu.shape).items():
-        contrast = np.abs(np.quantile(hu[tuple(indices.T)], [0.2, 0.5, 0.8]) - liver_hu)
-        if liver.holds(indices).mean() > 0.9 and contrast.min() > 3 * MIN_CONTRAST_HU:
-            cause = (
-                "The largest lesion lies on plain liver, and would lie on a lesion if mirrored "
-                f"{direction}, so it is misplaced."
-            )
+        mirrored = hu[tuple(indices.T)]
+        contrast = np.quantile(mirrored, [0.25, 0.75]) - liver_hu
+        stands_out = contrast[0] > 2 * MIN_CONTRAST_HU or contrast[1] < -2 * MIN_CONTRAST_HU
+        if stands_out and liver.holds(indices).mean() > 0.9 and mirrored.min() >= FAT_HU:
+            cause = f"The largest lesion is misplaced, and would fit if mirrored {direction}."
             return doubt(cause, LOOK, "placement", trust)
     return []

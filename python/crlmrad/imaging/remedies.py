@@ -5,10 +5,6 @@ from collections.abc import Collection
 
 from crlmrad.errors import InputError
 
-NO_LIVER = (
-    "Name or draw the liver, or have it drawn with `segment_liver: missing` (`--segment-liver`); "
-    "or choose only what needs none, as with `feature_sets: [lmax]` (`--regions lmax`)."
-)
 LOOK = "Check the masks against the CT in a viewer"
 SETTING = re.compile(r"`structures: \{(\w+): ([^`]*)\}`")
 """Finds the key and the value in what `setting` wrote."""

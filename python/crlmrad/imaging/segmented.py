@@ -27,7 +27,7 @@ from crlmrad.imaging.plausibility import (
 from crlmrad.imaging.refusals import FileError, reading
 from crlmrad.imaging.remedies import setting
 from crlmrad.imaging.segments import sample_points
-from crlmrad.imaging.sources import EXCLUSIVE, Source
+from crlmrad.imaging.sources import EXCLUSIVE, NEEDED, Source
 from crlmrad.imaging.unused import check_unused
 
 
@@ -72,8 +72,13 @@ def load_segmented(
     grid, hu = Grid.of(image), sitk.GetArrayViewFromImage(image)
     drawn = _Drawn()
     for source in case.sources:
-        with reading(source.file.label):
-            _read(source, case, grid, drawn, skip_liver=bool(draw_liver) and redraw)
+        try:
+            with reading(source.file.label):
+                _read(source, case, grid, drawn, skip_liver=bool(draw_liver) and redraw)
+        except FileError:
+            if source.roles:
+                raise
+            drawn.warnings.append(f"{source.file.label} is not used, and could not be read.")
     liver = drawn.whole("liver") if "liver" in drawn.by_role else None
     outlined, warnings = drawn.whole("lesions"), drawn.warnings
     for source, labels in drawn.label_maps:
@@ -120,18 +125,21 @@ def _read(source: Source, case: Case, grid: Grid, drawn: _Drawn, skip_liver: boo
     names = {segment.number: f"'{segment.shown}'" for segment in file.segments}
     drawn.unused.extend((names[number], points) for number, points in contents.samples.items())
     masks = contents.masks
+    labels: dict[int, Mask] = {}
     if not names:
         masks = {n: placed for n, placed in masks.items() if not matches(str(n), settings.ignore)}
-        drawn.label_maps.append((source, {n: placed.mask for n, placed in masks.items()}))
+        drawn.label_maps.append((source, labels))
         names = {n: f"label {n}" if len(contents.masks) > 1 else file.label for n in masks}
     for number, placed in masks.items():
         name, roles = names[number], source.roles_of(number)
+        labels[number] = placed.mask
         if not roles:
             drawn.unused.append((name, grid.points(sample_points(placed.mask))))
             continue
         if skip_liver and roles == ["liver"] and file.segments:
             continue
         mask, notes = completed(name, placed, roles, grid, settings.trust)
+        labels[number] = mask
         drawn.warnings.extend(notes)
         if not mask.count:
             drawn.warnings.append(f"The structure {name} is empty.")
@@ -143,7 +151,7 @@ def _read(source: Source, case: Case, grid: Grid, drawn: _Drawn, skip_liver: boo
 
 
 def _refuse_absent(case: Case, drawn: _Drawn) -> None:
-    for role in ("lesions", "vessels"):
+    for role in NEEDED:
         if role in case.structures.patterns and role not in drawn.by_role:
             files = dict.fromkeys(s.file.label for s in case.sources if role in s.roles)
             raise FileError(

@@ -7,12 +7,13 @@ from typing import Any
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.names import is_anatomy, is_margin, listing, matches, matches_lesion
-from crlmrad.imaging.remedies import NO_LIVER, setting
+from crlmrad.imaging.remedies import setting
 from crlmrad.imaging.segments import Outlines, Segment
 from crlmrad.study.structures import Structures
 
 # A structure has at most one of these roles. The study's own may repeat any of them.
 EXCLUSIVE = ("liver", "lesions", "vessels")
+NEEDED = ("lesions", "vessels")
 EVERY_LABEL = ("*",)
 
 
@@ -93,10 +94,10 @@ def label_map_source(
     return Source(file, {role: numbers for role, numbers in roles.items() if numbers}, assumed)
 
 
-def refuse_unfilled(sources: Sequence[Source], structures: Structures, need_liver: bool) -> None:
+def refuse_unfilled(sources: Sequence[Source], structures: Structures) -> None:
     """Raise `InputError`, with the names that there are, if no structure fills a needed role."""
     patterns = structures.patterns
-    needed = [role for role in EXCLUSIVE if role in patterns and (need_liver or role != "liver")]
+    needed = [role for role in NEEDED if role in patterns]
     unfilled = [role for role in needed if not any(role in source.roles for source in sources)]
     if not unfilled:
         return
@@ -106,11 +107,7 @@ def refuse_unfilled(sources: Sequence[Source], structures: Structures, need_live
     lines = " and ".join(setting(role, "NAME") for role in unfilled)
     raise InputError(
         f"No structure is named as the {wanted}; the names are: {names_in(sources)}{aside}. "
-        + (
-            f"{NO_LIVER[:-1]}; a name is given with {lines}."
-            if unfilled == ["liver"]
-            else f"Give the name or label number with {lines}, or exclude the patient."
-        )
+        f"Give the name or label number with {lines}, or exclude the patient."
     )
 
 

@@ -60,10 +60,11 @@ class VolumeScan:
 
     def read(self) -> sitk.Image:
         with reading(self.label):
-            voxels = self.volume.voxels()
+            image = self.volume.image()
+            voxels = sitk.GetArrayViewFromImage(image)
             if voxels.dtype.kind == "f" and not np.isfinite(voxels).all():
                 raise InputError("Some voxels are not numbers. Export the CT again.")
-            return to_lps(self.grid.image(voxels))
+            return to_lps(image)
 
 
 @dataclass(frozen=True, eq=False)

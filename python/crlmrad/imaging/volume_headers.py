@@ -43,16 +43,33 @@ class Volume:
     segments: dict[str, str] = field(default_factory=dict)
     recipe = None
 
+    def image(self) -> sitk.Image:
+        """The volume on `grid`, with none of the header's other fields."""
+        if not self.files[0].name.lower().endswith(_ITK):
+            return self.grid.image(self.voxels())
+        image = sitk.ReadImage(self.files[0])
+        for key in image.GetMetaDataKeys():
+            image.EraseMetaData(key)
+        return self.grid.locate(image)
+
     def voxels(self) -> np.ndarray:
         """The values by slice, row, column and, if there are several, channel."""
         path = self.files[0]
         if path.name.lower().endswith(_ITK):
-            return sitk.GetArrayFromImage(sitk.ReadImage(path))
+            return np.asarray(_View(sitk.ReadImage(path)))
         stored = _load(path).dataobj
         values = stored.get_unscaled().T.reshape(self.grid.shape)
         if (stored.slope, stored.inter) != (1, 0):
             return values * np.float32(stored.slope) + np.float32(stored.inter)
         return values.astype(values.dtype.newbyteorder("="), copy=False)
+
+
+class _View:
+    """Lets NumPy use an image's memory without a copy, and keeps the image alive meanwhile."""
+
+    def __init__(self, image: sitk.Image) -> None:
+        self.image = image
+        self.__array_interface__ = sitk.GetArrayViewFromImage(image).__array_interface__
 
 
 def read_volume_header(path: Path, trust: Collection[str]) -> Volume:

@@ -63,7 +63,7 @@ def extract_tables(
     wanted = regions_for([*chosen_sets(named), *structures.others], structures.others)
     settings = load_extraction(extraction)
     used = settings.engine_for(engine)
-    cases, problems = find_cases(images.absolute(), structures, need_liver=False)
+    cases, problems = find_cases(images.absolute(), structures)
     stop_on_errors(problems)
     choice = _choice(named, drawing, cases)
     if not drawing.segment_liver:

@@ -41,7 +41,7 @@ def from_images(
             "This model learned from a table of features whose extraction crlmrad cannot repeat, "
             "so it takes no images. Give it a table made in the same way."
         )
-    cases, problems = find_cases(images, structures, need_liver=False)
+    cases, problems = find_cases(images, structures)
     stop_on_errors(problems)
     log, drawing = ProblemLog(problems=list(problems)), drawing or LiverDrawing()
     wanted = regions_for(about.sources, structures.others)

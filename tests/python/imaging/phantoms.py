@@ -283,14 +283,14 @@ def regions_of(images, **structures):
 
 def segmented_of(images, **structures):
     """As `regions_of`, for a patient who may lack a liver."""
-    (case,), problems = find_cases(images, Structures(**structures), need_liver=False)
+    (case,), problems = find_cases(images, Structures(**structures))
     assert problems == []
     return load_segmented(case)
 
 
-def refusal_of(images, need_liver=True, **structures):
+def refusal_of(images, **structures):
     """The only patient's refusal, from headers."""
-    cases, (problem,) = find_cases(images, Structures(**structures), need_liver)
+    cases, (problem,) = find_cases(images, Structures(**structures))
     assert (cases, problem.patient, problem.severity) == ([], "P1", "excluded")
     assert problem.remedy
     return str(problem)

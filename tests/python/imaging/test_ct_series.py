@@ -29,6 +29,7 @@ def test_stray_files_copies_scouts_and_dicomdir_are_skipped(tmp_path):
     directory = FileSet()
     directory.add(slices[3])
     directory.write(tmp_path / "cd")
+    directory._stage["t"].cleanup()  # pydicom leaves its staging folder to the collector.
     (tmp_path / "README.txt").write_text("Export")
     (tmp_path / "empty").touch()
     (tmp_path / "viewer.exe").write_bytes(np.random.default_rng(0).bytes(5000))

@@ -181,7 +181,7 @@ def test_a_mask_converted_from_a_series_with_a_gap_is_refused(tmp_path):
     stacked = ph.like(truth.ct[:, :, :-1], np.delete(truth["Tumor_2"], 3, axis=0))
     sitk.WriteImage(stacked, tmp_path / "tumor.nrrd")
     (tmp_path / "images.csv").write_text("patient,image,lesions\nP1,ct,tumor.nrrd\n")
-    assert "unevenly spaced" in ph.refusal_of(tmp_path / "images.csv", need_liver=False)
+    assert "unevenly spaced" in ph.refusal_of(tmp_path / "images.csv")
 
 
 @outlines

@@ -107,7 +107,7 @@ def test_refusals(tmp_path, phantom, cause):
         (only_lesion(block((6, 8), (15, 18), (15, 18))), "only 18 voxels"),
         (only_lesion(block((6, 7), (10, 20), (10, 20))), "one slice"),
         (in_muscle(only_lesion(block((6, 9), (14, 20), (32, 43)))), "mostly outside"),
-        (only_lesion(block((0, 9), (14, 20), (14, 20))), "edge of the scan"),
+        (in_muscle(only_lesion(block((0, 9), (14, 20), (14, 20)))), "edge of the scan"),
         (TRUTH.with_masks(Tumor_3=block((1, 3), (32, 35), (38, 41))), "Smaller lesions outside"),
         (
             TRUTH.with_masks(Liver=TRUTH["Liver"] & ~block((6, 7))),

@@ -50,7 +50,7 @@ def test_nothing_identifying_is_reported(tmp_path, capfd):
 def test_names_and_dates_in_listed_paths_are_hidden(tmp_path):
     name = "SYNTHETICA^exemplum_19510203_03.02.1951_Liver"
     masks = TRUTH.masks | {name: TRUTH.masks["Liver"][:, :, 2]}
-    table = ph.write_table(tmp_path / "synthetica", TRUTH.ct, masks, liver=name)
+    table = ph.write_table(tmp_path / "synthetica", TRUTH.ct, masks, lesions=name)
     assert ph.refusal_of(table).startswith("P1, *^*_*_*_Liver.nrrd: It has 2 dimensions")
     (table.parent / f"{name}.nrrd").unlink()
     assert ph.refusal_of(table).startswith("P1, *^*_*_*_Liver.nrrd: No mask file")

@@ -78,6 +78,23 @@ def test_a_label_for_each_lesion_and_a_liver_map_that_marks_them_need_no_setting
     assert regions.warnings == ("Labels 4, 9 were each read as a lesion.",)
 
 
+def test_a_label_map_drawn_on_every_other_slice(tmp_path):
+    even = Z % 2 == 0
+    regions = ph.regions_of(maps(tmp_path, {2: LARGE & even, 1: LIVER & even}))
+    below, above = (LARGE & even).sum(axis=(1, 2))[[8, 10]]
+    areas = ph.array(regions.lmax).sum(axis=(1, 2))[8:11]
+    assert areas.tolist() == [below, pytest.approx((below + above) / 2, rel=0.05), above]
+
+
+def test_a_vessels_number_is_not_sought_among_the_lesions_labels(tmp_path):
+    table = maps(tmp_path, {3: VESSEL, 1: LIVER}, {1: SMALL, 3: LARGE})
+    found = ph.segmented_of(table, vessels="3")
+    assert (found.lesions[0].count, found.removed.count) == (
+        LARGE.sum(),
+        np.sum(LARGE | SMALL | VESSEL),
+    )
+
+
 def test_an_unused_label_in_a_hole_of_the_liver_is_named(tmp_path):
     table = maps(tmp_path, {3: SMALL, 2: LARGE, 4: SPLEEN, 1: LIVER})
     (warning,) = ph.regions_of(table, liver="1", lesions="2").warnings
@@ -110,8 +127,9 @@ def test_a_margin_is_measured_only_if_asked_for(tmp_path, name):
     np.testing.assert_array_equal(ph.array(ph.regions_of(tmp_path, lesions=name).lmax), grown)
 
 
-def test_a_margin_that_its_name_does_not_betray_is_asked_about(tmp_path):
-    grown = ndimage.binary_dilation(LARGE) & LIVER
+@pytest.mark.parametrize("hollow", [False, True])
+def test_a_margin_that_its_name_does_not_betray_is_asked_about(tmp_path, hollow):
+    grown = ndimage.binary_dilation(LARGE, np.ones((3, 3, 3))) & LIVER & ~(LARGE & hollow)
     export(tmp_path, ph.seg, Tumor_2b=grown)
     with pytest.raises(InputError, match=r"'Tumor_2b' surrounds that of 'Tumor_2'.*--ignore"):
         ph.regions_of(tmp_path)
@@ -153,9 +171,6 @@ def test_a_lung_nodule_needs_no_liver_and_is_told_of_none(tmp_path):
     found = ph.segmented_of(table)
     assert (found.liver, found.liver_drawn_by, found.warnings) == (None, "", ())
     assert found.lesions[0].count == LARGE.sum()
-    refusal = ph.refusal_of(table)
-    assert "--segment-liver" in refusal
-    assert "feature_sets" in refusal
 
 
 @pytest.mark.parametrize(
@@ -174,7 +189,9 @@ def test_a_lesion_mask_that_alone_is_mirrored_onto_plain_liver(tmp_path):
     whole = np.ones_like(LIVER)
     ct = ph.like(TRUTH.ct, np.where(LARGE, 50, 110).astype(np.int16) - 200 * (Z == 0))
     masks = TRUTH.with_masks(Liver=whole & (Z > 0), Tumor_1=None, Tumor_2=np.flip(LARGE, 2)).masks
-    with pytest.raises(InputError, match="would lie on a lesion if mirrored left to right"):
+    with pytest.raises(
+        InputError, match="lesion is misplaced, and would fit if mirrored left to right"
+    ):
         ph.regions_of(ph.write_table(tmp_path, ct, masks))
 
 

@@ -145,7 +145,7 @@ def test_bad_rows_are_reported_together(tmp_path):
         "absent": "ct2.nrrd,Liver.nrrd,Tumor_*",
         "damaged": "ct3.nrrd,Liver.nrrd,Tumor_*",
         "no lesion": "ct.nrrd,Liver.nrrd,met*",
-        "blank": "ct.nrrd,,Tumor_*",
+        "blank": "ct.nrrd,Liver.nrrd,",
         "twice": "ct.nrrd,Liver.nrrd,Tumor_1.nrrd\ntwice,ct.nrrd,Liver.nrrd,Tumor_2.nrrd",
     }
     table.write_text("patient,image,liver,lesions\n" + "\n".join(map(",".join, rows.items())))
@@ -155,7 +155,7 @@ def test_bad_rows_are_reported_together(tmp_path):
         "absent": ("excluded", "ct2.nrrd"),
         "damaged": ("excluded", "ct3.nrrd"),
         "no lesion": ("excluded", "met*"),
-        "blank": ("excluded", "column `liver`"),
+        "blank": ("excluded", "column `lesions`"),
         "twice": ("error", "images.csv"),
     }
 

@@ -24,9 +24,7 @@ from crlmrad.imaging.sources import Source, named_source, refuse_unfilled
 from crlmrad.study.structures import Structures
 
 
-def dicom_cases(
-    folder: Path, structures: Structures, need_liver: bool
-) -> tuple[list[Case], list[Problem]]:
+def dicom_cases(folder: Path, structures: Structures) -> tuple[list[Case], list[Problem]]:
     """A case for each usable PatientID under `folder`, and a problem for each of the others."""
     export = read_export(folder)
     slices = grouped(export.slices, lambda one: one.patient)
@@ -40,7 +38,7 @@ def dicom_cases(
                 raise InputError("Some files have no PatientID. Export them with a study id there.")
             if patient not in slices:
                 refuse_other_modality(modalities)
-            sources = _sources(files.get(patient, []), structures, need_liver)
+            sources = _sources(files.get(patient, []), structures)
             case, notes = _case(patient, stack(slices.get(patient, [])), sources, structures)
         except InputError as error:
             problems.append(exclusion(patient, error))
@@ -81,9 +79,7 @@ def _whole(source: Source, role: str, grid: Grid) -> Mask:
     return union([placed.mask for placed in masks.values()])
 
 
-def _sources(
-    files: Sequence[Segmentation], structures: Structures, need_liver: bool
-) -> dict[Segmentation, Source]:
+def _sources(files: Sequence[Segmentation], structures: Structures) -> dict[Segmentation, Source]:
     if not files:
         raise InputError("There is no SEG or RTSTRUCT. Export one, or exclude the patient.")
     sources = {}
@@ -91,7 +87,7 @@ def _sources(
         with reading(file.label):
             sources[file] = named_source(file, structures.patterns, structures)
     with reading(listing(file.label for file in sources)):
-        refuse_unfilled(list(sources.values()), structures, need_liver)
+        refuse_unfilled(list(sources.values()), structures)
     return sources
 
 

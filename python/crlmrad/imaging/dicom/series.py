@@ -28,6 +28,8 @@ FRAME_OF_REFERENCE = "crlmrad_frame_of_reference"
 _HOUNSFIELD = re.compile(r"|HU|US|H\.U\.?|HOUNSFIELD.*")
 _SPECTRAL_MAP = re.compile(r"MAT_[A-Z_]+|EFF_ATOMIC_NUM|ELECTRON_DENSITY|IODINE")
 _LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
+# These hold either kind, and the lossless kind has a syntax of its own.
+_MOSTLY_LOSSY = (uid.JPEG2000, uid.HTJ2K)
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,7 @@ class Series:
             spectral = _SPECTRAL_MAP.search(text(header, "ImageType").upper())
             if _HOUNSFIELD.fullmatch(units):
                 units = spectral[0] if spectral else ""
+            loss, syntax = text(header, "LossyImageCompression"), header.file_meta.TransferSyntaxUID
             return _Facts(
                 Acquisition(
                     scanner=scanner.strip(),
@@ -197,8 +200,9 @@ class Series:
                     kernel=text(reconstruction, "ConvolutionKernel"),
                 ),
                 other_units=units[:20],
-                lossy=text(header, "LossyImageCompression") == "01"
-                or header.file_meta.TransferSyntaxUID in _LOSSY,
+                lossy=loss == "01"
+                or syntax in _LOSSY
+                or (syntax in _MOSTLY_LOSSY and loss != "00"),
             )
 
 

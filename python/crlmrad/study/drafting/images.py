@@ -25,7 +25,7 @@ def describe_images(images: Path, shown_path: str) -> Source:
         "lesions": _patterns([name for name in found if is_lesion(name)]),
     }
     known = Structures.model_validate({role: names for role, names in guessed.items() if names})
-    cases, problems = find_cases(images, known, need_liver=False)
+    cases, problems = find_cases(images, known)
     ids = [case.patient for case in cases] + [p.patient for p in problems if p.patient]
     lines, keys = [f"images: {quote(shown_path)}"], []
     if found:
