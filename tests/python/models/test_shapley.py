@@ -1,93 +1,165 @@
-"""SHAP values sum to the risk, and agree with the shap package."""
+"""SHAP values against their definition, which is computed here from the risk alone."""
+
+from dataclasses import replace
+from math import comb
 
 import numpy as np
 import pytest
-import shap
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from sklearn.ensemble import RandomForestClassifier
+from scipy.special import logit
 
 from crlmrad.errors import InputError
+from crlmrad.models.additive import Additive
+from crlmrad.models.attribution.scores import score_of
+from crlmrad.models.combine import Stack, Vote
 from crlmrad.models.registry import family
+from crlmrad.models.scales import scale_of
 from crlmrad.models.shapley import shap_values, summarise_background
+from crlmrad.models.trees import Trees
 from models.examples import KINDS, PARAMETERS, predictor, sample
 
+SCALES = {
+    "log odds": logit,
+    "log hazard": lambda risk: np.log(-np.log(1 - risk)),
+    "risk": np.asarray,
+    "share of votes": np.asarray,
+}
+EXACT = (*PARAMETERS, "stack")
 
-def rows_and_background(width, rows=4):
+
+def rows_and_background(width, rows=3):
     return sample(rows, width, seed=2).x, summarise_background(sample(width=width).x)
 
 
+def output(model, x):
+    return SCALES[scale_of(model).name](model.risk(x))
+
+
+def by_definition(model, x, background):
+    """Shapley's formula, over every coalition."""
+    width = x.shape[1]
+    present = (np.arange(2**width)[:, None] >> np.arange(width)) & 1 == 1
+    others = present.sum(axis=1, keepdims=True) - present
+    weight = 1 / (width * np.array([comb(width - 1, k) for k in range(width)]))[others]
+    worth = [
+        np.mean([output(model, np.where(present, row, absent)) for absent in background], axis=0)
+        for row in x
+    ]
+    return worth @ np.where(present, weight, -weight)
+
+
 def by_permutation(model, x, background, orders):
-    """Shapley values from their definition: mean effects as features join in random orders."""
+    """Each feature's mean effect as the features join in random orders."""
     rng, values = np.random.default_rng(0), np.zeros(x.shape)
     width = x.shape[1]
     for reference in background:
         for _ in range(orders):
             position = rng.permutation(width)
             present = position < np.arange(width + 1)[:, None]
-            risks = model.risk(np.where(present, x[:, None], reference).reshape(-1, width))
-            values += np.diff(risks.reshape(len(x), -1))[:, position]
+            rows = np.where(present, x[:, None], reference).reshape(-1, width)
+            values += np.diff(output(model, rows).reshape(len(x), -1))[:, position]
     return values / (orders * len(background))
 
 
-# Each width takes another method: enumeration, permutation, gradients and screened groups.
-@pytest.mark.parametrize("width", [1, 6, 12, 40, 150])
+def relative_error(values, expected):
+    return np.linalg.norm(values - expected) / np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("width", [1, 6])
 @pytest.mark.parametrize("kind", KINDS)
-def test_values_sum_to_the_risk_whatever_rows_come_along(kind, width):
+def test_few_features_give_exact_values(kind, width):
     model, (x, background) = predictor(kind, width), rows_and_background(width)
-    x = np.vstack([x, background[:1]])
     values, base = shap_values(model, x, background, 1)
-    assert_allclose(base + values.sum(axis=1), model.risk(x), atol=1e-9)
-    assert_allclose(shap_values(model, x[2:3], background, 1)[0], values[2:3], atol=1e-5)
+    assert_allclose(values, by_definition(model, x, background), atol=1e-6)
+    assert base == pytest.approx(output(model, background).mean())
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_few_features_give_the_exact_values_of_the_shap_package(kind):
-    model, (x, background) = predictor(kind, 6), rows_and_background(6)
-    # With 62 samples the kernel explainer visits every coalition of six features.
-    theirs = shap.KernelExplainer(model.risk, background)
-    expected = theirs.shap_values(x, nsamples=62, l1_reg=False, silent=True)
-    values, base = shap_values(model, x, background, 1)
-    assert_allclose(values, expected, atol=1e-8)
-    assert base == pytest.approx(theirs.expected_value)
+def test_more_features_give_exact_values_or_come_within_a_tenth(kind):
+    model, (x, background) = predictor(kind, 11), rows_and_background(11)
+    values, _ = shap_values(model, x, background, 1)
+    error = relative_error(values, by_definition(model, x, background))
+    assert error < (1e-5 if kind in EXACT else 0.1)
 
 
-def test_a_wide_forest_gives_the_values_of_tree_shap():
-    train, (x, background) = sample(width=100), rows_and_background(100)
-    forest = RandomForestClassifier(8, min_samples_leaf=4, random_state=1)
-    forest.fit(train.x, train.outcome)
-    theirs = shap.TreeExplainer(forest, background, feature_perturbation="interventional")
-    values, _ = shap_values(predictor("random_forest", 100), x, background, 1)
-    assert_allclose(values, theirs.shap_values(x)[..., 1], atol=1e-6)
+def majority(width):
+    return Vote((Vote((predictor("network", width), predictor("logit", width)), 0.5),), 0.5)
 
 
 @pytest.mark.parametrize(
-    ("kind", "width", "error"),
+    "model",
     [
-        ("logit", 30, 0.1),
-        ("naive_bayes", 30, 0.15),
-        ("cox_net", 30, 0.1),
-        ("gradient_boosting", 30, 0.1),
-        ("stack", 30, 0.1),
-        ("network", 30, 0.2),
-        ("soft_vote", 30, 0.1),
-        ("hard_vote", 30, 0.4),
-        ("tabnet", 30, 0.5),
+        lambda: majority(11),
+        lambda: Vote((predictor("gradient_boosting", 11), predictor("cox_net", 11))),
+        lambda: Stack(
+            (predictor("cox_net", 2), predictor("random_forest", 9)), (2, 9), np.array([1, 0.7]), 0
+        ),
     ],
+    ids=["majority", "average", "stack"],
 )
-def test_approximate_values_are_near_those_of_many_permutations(kind, width, error):
-    model, (x, background) = predictor(kind, width), rows_and_background(width)
-    expected = by_permutation(model, x, background, 100)
+def test_ensembles_of_members_on_other_scales(model):
+    model, (x, background) = model(), rows_and_background(11)
     values, _ = shap_values(model, x, background, 1)
-    assert np.linalg.norm(values - expected) / np.linalg.norm(expected) < error
+    assert relative_error(values, by_definition(model, x, background)) < 0.1
+
+
+@pytest.mark.parametrize(("kind", "width", "orders"), [("network", 320, 40), ("tabnet", 50, 300)])
+def test_values_from_gradients_come_within_a_tenth(kind, width, orders):
+    model, (x, background) = predictor(kind, width), rows_and_background(width, rows=1)
+    values, _ = shap_values(model, x, background, 1)
+    assert relative_error(values, by_permutation(model, x, background, orders)) < 0.1
+
+
+@pytest.mark.parametrize("kind", ["naive_bayes", "gradient_boosting", "network", "tabnet"])
+def test_one_pass_gives_what_switching_each_feature_alone_does(kind):
+    model, x = predictor(kind, 12), sample(5, 12, seed=3).x
+    smooth = kind in ("network", "tabnet")
+    for step, columns in ((1e-3 if smooth else 1, np.arange(0)), (1, np.arange(12))):
+        other = x + step * sample(5, 12, seed=4).x
+        switched = np.where(np.eye(12, dtype=bool), other[:, None], x[:, None]).reshape(-1, 12)
+        expected = output(model, switched).reshape(5, 12) - output(model, x)[:, None]
+        score, change = score_of(model).switch(x.astype("f4"), other.astype("f4"), columns)
+        assert_allclose(score, output(model, x), atol=1e-4)
+        assert relative_error(change, expected) < 0.01
+
+
+@pytest.mark.parametrize("kind", ["logit", "random_forest", "network", "tabnet", "hard_vote"])
+def test_a_patients_values_do_not_depend_on_who_comes_along(kind):
+    model, (x, background) = predictor(kind, 11), rows_and_background(11)
+    together, _ = shap_values(model, x, background, 1)
+    assert_allclose(shap_values(model, x[2:], background, 1)[0], together[2:], atol=1e-7)
+
+
+def test_a_value_just_above_a_trees_threshold_goes_right():
+    below = np.nextafter(np.float32(1), np.float32(2))
+    above = np.nextafter(below, np.float32(2))
+    stump = Trees(
+        width=2,
+        roots=np.array([0]),
+        feature=np.zeros(3, int),
+        threshold=np.array([(float(below) + float(above)) / 2, 0, 0]),
+        left=np.array([1, 1, 2]),
+        right=np.array([2, 1, 2]),
+        value=np.array([0, -1.0, 1.0]),
+    )
+    values, _ = shap_values(stump, np.array([[above, 0]]), np.array([[below, 0]]), 1)
+    assert values.tolist() == [[2, 0]]
+
+
+def test_a_risk_that_rounds_to_one_is_still_explained():
+    model = Additive(np.array([2.0, -1.0]), intercept=50, link="cloglog")
+    values, base = shap_values(model, np.array([[3.0, 1.0]]), np.array([[0.0, 0], [2, 4]]), 1)
+    assert (values.tolist(), base) == ([[4, 1]], 50)
 
 
 def test_a_feature_that_the_model_does_not_use_gets_nothing():
     model = family("cox_net").fit(PARAMETERS["cox_net"], sample(width=40), 1)
-    values, _ = shap_values(model, *rows_and_background(40), 1)
     assert (model.linear == 0).any()
-    assert (values.any(axis=0) == (model.linear != 0)).all()
+    for explained in (model, Vote((model, replace(model, intercept=1)))):
+        values, _ = shap_values(explained, *rows_and_background(40), 1)
+        assert (values.any(axis=0) == (model.linear != 0)).all()
 
 
 @given(st.integers(0, 10_000), st.integers(2, 100), st.integers(1, 20))

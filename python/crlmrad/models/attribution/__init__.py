@@ -1,1 +1,1 @@
-"""The ways in which `models.shapley` computes Shapley values against one reference row."""
+"""How `models.shapley` gets its values: exactly from the shap package, or else by sampling."""
