@@ -10,66 +10,101 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from crlmrad.extraction.leading_maps import case_slices, leading_mappable, mapped_region
+from crlmrad.features.maps.picture import MapSlice, map_png
+from crlmrad.features.settings import Extraction
+from crlmrad.models.risk_model import is_feature_set
+from crlmrad.prediction import wording
 from crlmrad.prediction.frozen import FrozenModel, raw_values
 from crlmrad.prediction.new_patients import NewPatients
+from crlmrad.prediction.waterfall import Step, Waterfall
 from crlmrad.results.csv_files import write_csv
+from crlmrad.tasks.runner import Runner
 
-_NAMED = 12
+# Few training patients are followed for longer, so a curve would say little there.
+_CURVE_MONTHS = 60
 
 
 @dataclass(frozen=True)
-class _Bar:
-    """One step of the waterfall. `left` and `width` are percentages of its axis."""
-
-    name: str
-    value: float | None
-    change: float
-    left: float
-    width: float
+class _Maps:
+    feature: str
+    place: str
+    slices: dict[str, MapSlice]
 
 
 def write_patient_pages(
-    frozen: FrozenModel, patients: NewPatients, risks: pd.DataFrame, folder: Path
+    frozen: FrozenModel, patients: NewPatients, risks: pd.DataFrame, folder: Path, runner: Runner
 ) -> None:
     """Write `patient-<id>.html` for each patient, and `shap.csv` with the bars of every page."""
     shap, base = frozen.explain(patients.inputs)
-    raw = raw_values(frozen.model, patients.inputs)
+    values, raw = shap.to_numpy(), raw_values(frozen.model, patients.inputs).to_numpy()
+    waterfall, maps = Waterfall(frozen, base), _maps(frozen, patients, values, runner)
     source = resources.files(__package__).joinpath("patient.html.jinja").read_text("utf-8")
-    page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    pages.filters |= {"percent": _percent, "base64": lambda data: base64.b64encode(data).decode()}
+    page = pages.from_string(
+        source,
+        {
+            "about": frozen.description,
+            "wording": wording,
+            "waterfall": waterfall,
+            "average": _curve(frozen, waterfall.risk(base)),
+            "maps": maps,
+            "map_png": map_png,
+        },
+    )
     folder.mkdir()
     rows = []
-    for patient in risks.index:
-        bars, axis = _waterfall(shap.loc[patient], raw.loc[patient], base)
-        rows += [(patient, bar.name, bar.value, bar.change, base) for bar in bars]
+    for at, patient in enumerate(shap.index):
+        steps, verdict = waterfall.steps(values[at], raw[at]), risks.loc[patient]
+        rows += [(patient, one.feature, one.value, one.shap, base, one.risk) for one in steps]
         html = page.render(
-            about=frozen.description,
             patient=patient,
-            verdict=risks.loc[patient],
-            base=base,
-            bars=bars,
-            axis=axis,
-            overlay=base64.b64encode(patients.overlays.get(str(patient), b"")).decode(),
+            verdict=verdict,
+            curve=_curve(frozen, verdict["risk"]),
+            bars=_bars(steps),
+            overlay=patients.overlays.get(str(patient)),
             doubts=[one.problem for one in patients.problems if one.patient == patient],
         )
         (folder / f"patient-{quote(str(patient), safe='')}.html").write_text(html, encoding="utf-8")
-    columns = ["patient", "feature", "value", "shap", "base"]
-    write_csv(pd.DataFrame(rows, columns=columns), folder / "shap.csv")
+    table = pd.DataFrame(rows, columns=["patient", "feature", "value", "shap", "base", "risk"])
+    write_csv(table.assign(scale=waterfall.scale.name), folder / "shap.csv")
 
 
-def _waterfall(
-    shap: pd.Series, raw: pd.Series, base: float
-) -> tuple[list[_Bar], tuple[float, ...]]:
-    """Steps from the base risk to the patient's, largest first, and the ends of their axis."""
-    order = np.argsort(-shap.abs().to_numpy(), kind="stable")
-    named, rest = order[:_NAMED], order[_NAMED:]
-    steps = [(str(shap.index[at]), raw.iloc[at], shap.iloc[at]) for at in named]
-    if len(rest):
-        steps.append((f"{len(rest)} other features", None, shap.iloc[rest].sum()))
-    edges = base + np.cumsum([0, *(change for _, _, change in steps)])
-    low, high = np.floor(edges.min() * 20) / 20, np.floor(edges.max() * 20 + 1) / 20
-    scale = 100 / (high - low)
-    bars = [
-        _Bar(name, value, change, (min(start, start + change) - low) * scale, abs(change) * scale)
-        for (name, value, change), start in zip(steps, edges, strict=False)
-    ]
-    return bars, (low, high)
+def _maps(
+    frozen: FrozenModel, patients: NewPatients, shap: np.ndarray, runner: Runner
+) -> _Maps | None:
+    """Maps of the study's leading feature. Version 1 does not record it, so these patients rank."""
+    about, features = frozen.description, frozen.model.features
+    if not patients.features.cases or about.extraction is None:
+        return None
+    here = [features[at] for at in np.argsort(-np.abs(shap).mean(axis=0), kind="stable")]
+    read = {feature for feature in features if is_feature_set(feature[0])}
+    extraction = Extraction.from_dict(about.extraction)
+    leading = leading_mappable((one for one in [*about.leading, *here] if one in read), extraction)
+    if leading is None:
+        return None
+    source, feature = leading
+    slices = case_slices(patients.features.cases, source, feature, extraction, runner)
+    return _Maps(feature, wording.place_name(mapped_region(source)), slices)
+
+
+def _curve(frozen: FrozenModel, risk: float) -> list[tuple[float, float]]:
+    """Months and risks, or nothing for a model without times."""
+    curve = frozen.curve(risk)
+    if curve is None:
+        return []
+    shown = curve[curve.index <= max(_CURVE_MONTHS, frozen.description.horizon or 0)]
+    return list(zip(shown.index, shown, strict=True))
+
+
+def _bars(steps: list[Step]) -> list[tuple[Step, float, float]]:
+    """Each step with the left edge and width of its bar, as percentages of the bars' track."""
+    edges = np.cumsum([0, *(step.shap for step in steps)])
+    edges = 100 * (edges - edges.min()) / (np.ptp(edges) or 1)
+    return list(zip(steps, np.minimum(edges[:-1], edges[1:]), np.abs(np.diff(edges)), strict=True))
+
+
+def _percent(risk: float) -> str:
+    """A model is never so sure that a page should print 0% or 100%."""
+    return "under 1%" if risk < 0.01 else "over 99%" if risk > 0.99 else f"{risk:.0%}"
