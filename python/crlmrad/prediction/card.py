@@ -7,6 +7,7 @@ from crlmrad.features.sets import set_label
 from crlmrad.models.combat import MIN_PATIENTS
 from crlmrad.prediction.description import Discrimination
 from crlmrad.prediction.frozen import FrozenModel
+from crlmrad.prediction.wording import beats_chance
 
 _SOURCES = {
     "size": "Lesion size",
@@ -62,7 +63,6 @@ def model_card(frozen: FrozenModel) -> str:
 
 def _limits(frozen: FrozenModel) -> list[str]:
     about, steps = frozen.description, frozen.model.preparations.values()
-    judged = about.performance[1:] or about.performance
     limits = {
         "It was trained on synthetic data, and says nothing about real patients.": about.synthetic,
         "It was fitted and chosen by the published procedure, so every figure above is "
@@ -70,7 +70,7 @@ def _limits(frozen: FrozenModel) -> list[str]:
         "It has not been validated in another hospital.": all(
             one.internal for one in about.performance[1:]
         ),
-        "It was not shown to beat chance.": not any((one.lower or 0) > 0.5 for one in judged),
+        "It was not shown to beat chance.": not beats_chance(about),
         "Without a horizon, the risk depends on how long the discovery patients were "
         "followed.": not about.horizon,
         "Its output is a share of votes, not a probability.": about.voting == "hard",

@@ -35,7 +35,8 @@ class Description(_Record):
     """`model.json`. `reading` holds the study settings by which new data are read.
 
     `baseline` is one patient's risk by month. `checksum` is that of the arrays, and
-    `radiomic_checksum` that of the model in `radiomic/`. Version 1 lacks the fields with a default.
+    `radiomic_checksum` that of the model in `radiomic/`. `leading` holds the source and name of
+    the report's top features. Version 1 lacks the fields with a default.
     """
 
     format_version: int = FORMAT_VERSION
@@ -60,5 +61,7 @@ class Description(_Record):
     competing: bool = False
     baseline: list[tuple[float, float]] | None = None
     recalibration: tuple[float, float] | None = None
+    labels: dict[str, Label] = {}
+    leading: list[tuple[str, str]] = []
     checksum: str | None = None
     radiomic_checksum: str | None = None

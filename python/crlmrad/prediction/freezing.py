@@ -69,6 +69,7 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
     reading = Reading.of(study, inputs.cohorts[0], key.endpoint)
     features = study.cohorts[study.discovery].features
     extraction = recorded_extraction(features.file) if features else inputs.extraction
+    read = {*study.clinical_predictors, *(name for _, name in model.features)}
     return Description.model_validate(
         {
             **key._asdict(),
@@ -93,5 +94,9 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
             if equation and discovery.has_times
             else None,
             "recalibration": model.recalibration and astuple(model.recalibration),
+            "labels": {name: label for name, label in study.labels.items() if name in read},
+            "leading": findings.tables["shap"][["source", "feature"]]
+            .drop_duplicates()
+            .values.tolist(),
         }
     )

@@ -106,7 +106,7 @@ def _write(
     used = frozen.able_with(patients.inputs)
     with clock.stage("prediction"):
         risks = frozen.predict(patients.inputs)
-        write_patient_pages(used, patients, risks, folder / "explanations")
+        write_patient_pages(used, patients, risks, folder / "explanations", runner)
     write_problems(patients.problems, folder / "problems.csv")
     write_csv(risks.reset_index(), folder / "predictions.csv")
     record = _record(used, len(risks))

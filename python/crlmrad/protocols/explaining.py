@@ -9,6 +9,7 @@ import pandas as pd
 from crlmrad.evaluation.explanation import explain, importance_rows, shap_rows, top_features
 from crlmrad.evaluation.prognosis import cox_table
 from crlmrad.features.ratio import unstable_ratios
+from crlmrad.models.scales import scale_of
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Findings, Map
 from crlmrad.results.tables import Tables
@@ -49,8 +50,9 @@ def explanation_tables(
     if not findings.tested_in_sample:
         # These features were picked for predicting these outcomes, so no test holds its level.
         cox.loc[cox["in_sample"].astype(bool), _TESTS] = np.nan
+    scale = scale_of(model.predictor).name
     return {
-        "importance": key.label(importance),
-        "shap": key.label(shap_rows(shap, discovery.inputs)),
+        "importance": key.label(importance.assign(scale=scale)),
+        "shap": key.label(shap_rows(shap, discovery.inputs).assign(scale=scale)),
         "cox": pd.concat([pd.DataFrame(key._asdict(), cox.index).iloc[:, :2], cox], axis=1),
     }

@@ -74,7 +74,7 @@ def test_the_order_of_rows_and_columns_changes_no_risk(plain, tmp_path):
 def test_each_waterfall_leads_from_the_base_to_the_risk(plain, tmp_path):
     risks = predicted(plain, hospital("n", 5, 3), tmp_path).risk
     bars = read(tmp_path / "out" / "explanations", "shap").groupby("patient")
-    np.testing.assert_allclose(bars.base.first() + bars.shap.sum(), risks)
+    np.testing.assert_allclose(1 / (1 + np.exp(-bars.base.first() - bars.shap.sum())), risks)
 
 
 def test_a_patient_unlike_the_training_data_gets_a_warning(plain, tmp_path):
