@@ -4,7 +4,7 @@
 
 A size is patients x features, as synthetic tables; a new seed gives inputs that nothing was tuned
 to. Every cell is a fresh process with nothing cached, so it includes starting Python or R. Studies
-fit one endpoint's logistic regressions on L-MAX, full and pruned; grid.py times the other models.
+are the default, of two feature sets and two endpoints; grid.py times the other models.
 """
 
 import argparse
@@ -20,12 +20,6 @@ from crlmrad.demo import write_demo
 
 Command = tuple[object, ...]
 Row = tuple[str, Command, Command, Command]
-NARROW = {
-    "budget": "quick",
-    "models": ["logit"],
-    "feature_sets": ["lmax"],
-    "endpoints": {"os": {"event": "os", "time": "os_months"}},
-}
 
 
 def python(code: str) -> Command:
@@ -93,7 +87,7 @@ def main() -> None:
     for size in options.sizes:
         patients, features = map(int, size.split("x"))
         with tempfile.TemporaryDirectory() as scratch:
-            study = write_study(Path(scratch), patients, features, options.seed, **NARROW)
+            study = write_study(Path(scratch), patients, features, options.seed)
             # Python and R call the code that the command does, so one long run stands for all.
             show(size, table_features(Path(scratch), study, patients * features < 1e6))
 

@@ -14,10 +14,10 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 from crlmrad.models.predictor import Predictor
-from crlmrad.models.preparation import prepare
 from crlmrad.models.registry import family
 from crlmrad.models.samples import Fold, Sample
 from crlmrad.models.shapley import shap_values, summarise_background
+from crlmrad.protocols.sound.preparation import prepare_features
 
 MODELS = (
     "lda",
@@ -60,7 +60,7 @@ def seconds(sample: Sample, models: list[str], budget: str) -> dict[str, float]:
         _, spent[f"{name}, SHAP"] = timed(partial(shap_values, predictor, sample.x, background, 1))
     table = pd.DataFrame(sample.x)
     _, spent["preparation and pruning"] = timed(
-        partial(prepare, table, sample.outcome, protocol="sound", reduced=True, seed=1)
+        partial(prepare_features, table.add_prefix("f"), None, reduced=True)
     )
     return spent
 

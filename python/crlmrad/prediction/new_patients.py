@@ -8,6 +8,7 @@ import pandas as pd
 
 from crlmrad.cohorts.feature_names import select_features
 from crlmrad.errors import InputError, Problem, stop_on_errors
+from crlmrad.imaging.cases import is_export
 from crlmrad.messages import listed
 from crlmrad.models.risk_model import is_feature_set
 from crlmrad.prediction.frozen import FrozenModel
@@ -52,7 +53,7 @@ class NewPatients:
 
 def read_new_patients(frozen: FrozenModel, given: Given, runner: Runner) -> NewPatients:
     """Without a clinical table, clinical columns are looked for in the table of features."""
-    about, reading, scanned = frozen.description, given.reading, holds_images(given.source)
+    about, reading, scanned = frozen.description, given.reading, _holds_images(given.source)
     if scanned:
         features = from_images(
             about, reading, given.source, given.structures, runner, given.drawing
@@ -126,6 +127,6 @@ def _columns_for(
     return table
 
 
-def holds_images(path: Path) -> bool:
+def _holds_images(path: Path) -> bool:
     names = ["image", "lesions"]
-    return path.is_dir() or set(names) <= set(map(name_key, read_header(path, names)))
+    return is_export(path) or set(names) <= set(map(name_key, read_header(path, names)))

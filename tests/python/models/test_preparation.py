@@ -92,7 +92,7 @@ def test_pruning_keeps_the_first_of_each_correlated_group(seed):
 @pytest.mark.parametrize("protocol", ["sound", "paper"])
 def test_empty_and_constant_features_are_dropped_and_one_is_enough(protocol):
     features = (
-        table().iloc[:, :1].assign(empty=np.nan, flat=0.1, rare=np.eye(41)[0] + 2 * np.eye(41)[1])
+        table().iloc[:, :1].assign(empty=np.nan, flat=0.1, rare=np.eye(41)[1] - np.eye(41)[2])
     )
     ours = prepared(features, protocol, reduced=True, smote=protocol == "paper")
     assert ours.preparation.outputs == ("wavelet-f0",)

@@ -95,7 +95,7 @@ def test_a_score_that_runs_against_the_outcome_gets_no_weight_and_no_difference(
 
 def test_validation_outcomes_change_no_prediction_and_no_choice():
     models = ("logit", "naive_bayes", "average", "size", "clinical_radiomics")
-    discovery, new = synthetic("d", 50, 3), synthetic("v", 50, 4)
+    discovery, new = synthetic("d", 120, 3), synthetic("v", 50, 4)
     plan = Plan("e", ("lmax",), (True,), models, QUICK)
     runs = [sound.evaluate(plan, discovery, [one], in_turn) for one in (new, new.shuffled(1))]
     before, after = (one.tables["predictions"] for one in runs)
