@@ -99,3 +99,10 @@ def test_a_table_made_with_other_settings_cannot_validate(study):
     assert "different extraction settings" in str(survey(load_study(study)).problems)
     (folder / "parameters.yaml").write_text(PARAMETERS.replace("10", "25"))
     assert "different extraction settings" not in str(survey(load_study(study)).problems)
+
+
+def test_the_regions_of_a_split_cohort_join_its_patients(study):
+    inputs, _ = load(study, STUDY.replace("images.csv}", "images.csv, split: 0.2}"))
+    assert [len(cohort.table) for cohort in inputs.cohorts] == [16, 4]
+    regions, patients = (table(study.parent / f"out/{stem}.csv") for stem in ("regions", "cohort"))
+    assert len(regions.merge(patients, on=["cohort", "patient"])) == len(PATIENTS)
