@@ -43,7 +43,7 @@ def survey(study: Study) -> Survey:
             continue
         try:
             if (key := repr((settings.images, settings.structures))) not in searched:
-                searched[key] = find_cases(settings.images, settings.structures, need_liver=False)
+                searched[key] = find_cases(settings.images, settings.structures)
         except InputError as error:
             problems.append(Problem(cohort=name, severity="error", problem=str(error)))
             continue
