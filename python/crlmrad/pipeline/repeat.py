@@ -94,7 +94,7 @@ def _listed(table: Path, structures: Structures) -> tuple[list[Path], str]:
     from crlmrad.imaging.cases import find_cases
 
     try:
-        cases, problems = find_cases(table, structures, need_liver=False)
+        cases, problems = find_cases(table, structures)
     except InputError as error:
         return [], str(error)
     return [file for case in cases for file in case.files], repr(problems)
