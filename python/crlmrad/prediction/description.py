@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from crlmrad.prediction.reading import Reading
 from crlmrad.study.authorship import Label
@@ -57,7 +57,6 @@ class Description(_Record):
     performance: list[Discrimination]
     extraction: dict[str, Any] | None
     reading: Reading
-    labels: dict[str, Label] = Field(default_factory=dict)
     competing: bool = False
     baseline: list[tuple[float, float]] | None = None
     recalibration: tuple[float, float] | None = None

@@ -84,11 +84,6 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
             "performance": found.where(pd.notna(found), None).to_dict("records"),
             "extraction": extraction and extraction.as_dict(),
             "reading": reading,
-            "labels": {
-                name: study.labels[name]
-                for name in [*study.clinical_predictors, study.size]
-                if name in study.labels
-            },
             "competing": bool(discovery.outcomes["competing"].any()),
             "baseline": equation.baseline.to_numpy().tolist()
             if equation and discovery.has_times
