@@ -36,7 +36,7 @@ labels:
   sex: {label: Sex, values: {female: Female, male: Male}}
   fong_score: Fong score
   bilobar_disease: {label: Bilobar disease, values: {0: "No", 1: "Yes"}}
-  neoadjuvant_chemotherapy: Neoadjuvant chemotherapy
+  neoadjuvant_chemotherapy: {label: Neoadjuvant chemotherapy, values: {0: "No", 1: "Yes"}}
   largest_lesion_mm: Largest lesion (mm)
 cohorts:
   discovery:

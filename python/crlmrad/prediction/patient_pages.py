@@ -3,6 +3,7 @@
 import base64
 from dataclasses import dataclass
 from importlib import resources
+from itertools import compress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -79,7 +80,8 @@ def _maps(
     if not patients.features.cases or about.extraction is None:
         return None
     here = [features[at] for at in np.argsort(-np.abs(shap).mean(axis=0), kind="stable")]
-    read = {feature for feature in features if is_feature_set(feature[0])}
+    # A combined model may have given its score no weight, and then no feature leads.
+    read = {one for one in compress(features, shap.any(axis=0)) if is_feature_set(one[0])}
     extraction = Extraction.from_dict(about.extraction)
     leading = leading_mappable((one for one in [*about.leading, *here] if one in read), extraction)
     if leading is None:

@@ -96,6 +96,7 @@ class Waterfall:
         if group.is_family:
             leading = self._names[columns[np.abs(shap[columns]).argmax()]]
             note = f"{len(columns):,} features, led by {leading}" if columns[1:] else leading
+            note = note if shap[columns].any() else "No effect on this risk"
             return group.name, np.nan, group.name, "", note
         value, name = float(raw[columns[0]]), term_name(self._about, group.name)
         shown: float | str = value

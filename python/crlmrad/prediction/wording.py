@@ -30,10 +30,7 @@ _SURVIVALS = {
     "pfs": "progression-free survival",
     "rfs": "recurrence-free survival",
 }
-_MODELS = {
-    "combined": "the combined model, which adds a radiomic score to the base model's predictors",
-    "radiomic": "the radiomic score alone",
-}
+_BASE = {"clinical": "clinical data", "size": "lesion size", "extent": "the extent of disease"}
 
 
 def event_name(about: Description) -> str:
@@ -47,8 +44,11 @@ def event_name(about: Description) -> str:
 
 def model_name(about: Description) -> str:
     """What follows "this risk comes from"."""
-    if about.model in _MODELS:
-        return _MODELS[about.model]
+    if about.model == "radiomic":
+        return "the radiomic score alone"
+    if about.model == "combined":
+        read = ", ".join(_BASE[source] for source in about.sources if source in _BASE)
+        return f"the combined model, which reads {read} and a radiomic score"
     label = MODELS[about.model].label if about.model in MODELS else about.model
     return f"the model “{label}”" + f", by {about.voting} vote" * (about.voting != "none")
 
