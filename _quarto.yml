@@ -4,7 +4,9 @@ project:
   pre-render: report/refresh.py
 
 lang: en-GB
-# R/report.R names the bibliographies and the citation style, since a study may bring its own.
+# R/report.R adds a study's own references to these, and sets its own style.
+bibliography: report/references.bib
+csl: report/numbered.csl
 link-citations: true
 execute:
   echo: false

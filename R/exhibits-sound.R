@@ -8,7 +8,7 @@ sound_exhibits <- function(results) {
     exhibit("figure_flow", "Patient flow."),
     exhibit("table_cohorts", "Characteristics and outcomes of the patients."),
     exhibit("table_performance", "Discrimination and calibration of the models."),
-    exhibit("table_adjusted", "The radiomic score, adjusted for the other predictors."),
+    exhibit("table_adjusted", "Association of each predictor with the outcome."),
     exhibit("table_equation", "The model's equation and baseline risk."),
     # A page holds the figures of two endpoints.
     endpoint_figures(results, utils::head(endpoints, 2)),
@@ -68,13 +68,9 @@ endpoint_figures <- function(results, endpoint, suffix = NULL) {
 }
 
 risk_groups_caption <- function(results, endpoint = results$run$endpoints$name) {
-  sentences(
-    if (any(of_endpoint(results, endpoint, "competing"), na.rm = TRUE)) {
-      "Cumulative incidence by risk group, with 95% confidence bands."
-    } else {
-      "Kaplan-Meier curves by risk group, with 95% confidence bands."
-    }
-  )
+  competing <- any(rows_where(results$risk_group_members, endpoint = endpoint)$competing %in% 1)
+  curves <- if (competing) "Cumulative incidence" else "Kaplan-Meier curves"
+  paste(curves, "by risk group, with 95% confidence bands.")
 }
 
 # The families that were tuned beside the models fixed in advance.

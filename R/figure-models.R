@@ -99,6 +99,10 @@ figure_models <- function(results, protocol = main_protocol(results), endpoint =
   searched <- !rows$model %in% c("radiomic", "combined") & rows$feature_set != "none"
   if (any(searched)) rows <- rows[searched | rows$feature_set %in% c("all", "none"), ]
   rows <- on_model_grid(rows, results)
+  if (!any(searched)) {
+    rows$row <- top_down(configuration_label(results, rows))
+    rows$table <- factor("")
+  }
   rows$series <- cohort_series(results, rows$cohort)
   baseline <- rows$table == "" & any(rows$table != "")
   # These belong to no one feature table, and stand in every column to be compared with.
@@ -116,7 +120,10 @@ figure_models <- function(results, protocol = main_protocol(results), endpoint =
     cohort_scales(results) +
     ggplot2::labs(x = paste(metrics_label(rows$metric), "and 95% interval"))
   note <- c(
-    "Shaded: the final model. Models that belong to no one column are repeated in each.",
+    sentences(
+      "Shaded: the final model.",
+      if (any(baseline)) "Models that belong to no one column are repeated in each."
+    ),
     scored_note(results, protocol, rows), protocol_traits(protocol)$counts_note
   )
   finish_figure(plot, results, model_grid_height(rows, 0.18), protocol, note)

@@ -89,8 +89,9 @@ predictor_ticks <- function(terms, results) {
     labels <- c(if (nzchar(others)) others else "other", level_label(results, terms[1, ], terms$level))
     return(ticks(labels, c(0, terms$coefficient) - sum(terms$coefficient * terms$mean), TRUE))
   }
-  if (is_yes_no(results$cohort[[terms$column]])) {
-    return(ticks(level_label(results, terms, 0:1), terms$coefficient * (0:1 - terms$mean), TRUE))
+  codes <- if (is_yes_no(results$cohort[[terms$column]])) 0:1 else coded_values(results, terms$column)
+  if (length(codes) && !terms$log) {
+    return(ticks(level_label(results, terms, codes), terms$coefficient * (codes - terms$mean), TRUE))
   }
   limits <- c(terms$low, terms$high)
   values <- if (terms$log && limits[2] > 4 * limits[1]) {

@@ -13,7 +13,8 @@ figure_score <- function(results, endpoint = NULL) {
     own <- rows_where(shap, endpoint = endpoints[i])
     first <- !duplicated(own$rank)
     own$label <- top_down(make.unique(own$label[first], " ")[match(own$rank, own$rank[first])])
-    title <- lettered(i, wrap_text(endpoint_title(results, endpoints[i]), 36))
+    title <- wrap_text(endpoint_title(results, endpoints[i]), 36)
+    if (length(endpoints) > 1) title <- lettered(i, title)
     list(
       plot_beeswarm(swarm(own), label_width = 52) + ggplot2::labs(title = title),
       plot_families(family_shares(results, endpoints[i]))

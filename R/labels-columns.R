@@ -45,6 +45,12 @@ is_yes_no <- function(values) {
   length(values) > 0 && !is.character(values) && all(values %in% c(0, 1, NA))
 }
 
+# The values of a numeric predictor that the study puts into words, such as 1 and 2 for sex.
+coded_values <- function(results, column) {
+  values <- results$cohort[[column]]
+  if (is.numeric(values) && length(value_labels(results, column))) sort(unique(values))
+}
+
 # "Sex: Male", "Bilobar disease: yes" or "Age".
 term_label <- function(results, rows) {
   vapply(each_row(term_parts(results, rows)), function(part) {

@@ -27,7 +27,7 @@ feature_parts <- function(features) {
   pattern <- paste0("^(?:(.+)_)?(", paste(names(feature_class_names), collapse = "|"), ")_(.+)$")
   known <- grepl(pattern, features, perl = TRUE)
   part <- function(number, other) {
-    ifelse(known, sub(pattern, paste0("\\", number), features, perl = TRUE), other)
+    as.character(ifelse(known, sub(pattern, paste0("\\", number), features, perl = TRUE), other))
   }
   image <- sub("^log.sigma.([0-9]+)(.0)?.mm.3D$", "LoG \\1 mm", sub("^$", "original", part(1, NA)))
   image <- sub("^log.sigma.([0-9]+).([0-9]+).mm.3D$", "LoG \\1.\\2 mm", image)

@@ -72,11 +72,12 @@ event_label <- function(results, endpoint) {
   label <- endpoint_label(results, endpoint)
   events <- c(
     "overall survival|^os$" = "death", "progression.free|^pfs$" = "progression or death",
-    "(disease|recurrence|relapse).free|^[dr]fs$" = "recurrence or death", surviv = "the event"
+    "(disease|recurrence|relapse).free|^[dr]fs$" = "recurrence or death",
+    "specific survival|^[cd]ss$" = "death from the disease"
   )
-  found <- label
-  for (pattern in names(events)) found[grepl(pattern, found, TRUE)] <- events[[pattern]]
-  ifelse(found == "the event", paste("the event of", label), found)
+  found <- ifelse(grepl("surviv|.free$", label, TRUE), paste0("an event (", label, ")"), label)
+  for (pattern in names(events)) found[grepl(pattern, label, TRUE)] <- events[[pattern]]
+  found
 }
 
 # " by 24 months", or nothing for an endpoint with no horizon.

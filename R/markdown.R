@@ -27,7 +27,8 @@ headed <- function(title, ..., level = 2) {
 
 bold <- function(markdown) paste0("**", markdown, "**")
 
-bullets <- function(items) if (length(items)) paste0("- ", items, collapse = "\n")
+# Spaced out, or Word would set the items in the small type of a table.
+bullets <- function(items) if (length(items)) paste0("- ", items, collapse = "\n\n")
 
 paragraphs <- function(...) {
   parts <- unlist(list(...))
@@ -55,7 +56,9 @@ authors_markdown <- function(lines, name) {
   inert <- c(
     "\\\\?\\{" = "&#123;", "\\\\?<" = "&#60;", "!\\[" = "!&#91;", ":::" = "&#58;::",
     "```" = "&#96;&#96;&#96;", "~~~" = "&#126;&#126;&#126;",
-    "^([[:space:]>]*)---\\s*$" = "\\1", "^#\\s" = "## "
+    "^([[:space:]>]*)---\\s*$" = "\\1", "^#\\s" = "## ",
+    # A list is spaced out, as in bullets().
+    "^(\\s*([-*+]|1?[0-9][.)])\\s)" = "\n\\1"
   )
   for (pattern in names(inert)) lines <- gsub(pattern, inert[[pattern]], lines)
   paste(lines, collapse = "\n")

@@ -26,7 +26,7 @@ checklist_evidence <- function(results) {
   settings <- results$run$settings
   has <- function(stem) !is.null(results[[stem]])
   # A cohort that brings a table has features whose extraction this report cannot describe.
-  extracted <- all(results$run$cohorts$name %in% results$regions$cohort)
+  extracted <- has("regions") && length(tabled_cohorts(results)) == 0
   written <- function(name) !is.null(authors_section(results, name))
   external <- any(is_external(results, results$run$cohorts$name)) || has("hospitals")
   place <- function(where, produced = TRUE) if (produced) where else NA_character_

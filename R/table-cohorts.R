@@ -75,7 +75,7 @@ table_acquisition <- function(results) {
   rows <- stack_rows(intersect(names(labels), measured), function(column) {
     describe_variable(labels[[column]], regions[[column]], cohort)
   })
-  finish_summary(rows, results, cohort)
+  if (!is.null(rows)) finish_summary(rows, results, cohort)
 }
 
 #' @describeIn manuscript_tables Patients removed and left at each step.

@@ -44,11 +44,14 @@ table_adjusted <- function(results, analysis = c("imputed", "complete_case")) {
 unit_words <- function(results, rows) {
   parts <- term_parts(results, rows)
   vapply(seq_len(nrow(rows)), function(i) {
+    codes <- coded_values(results, parts$column[i]) %||% 0
     if (!is.na(parts$level[i])) {
       others <- reference_level(results, parts$column[i], parts$level[parts$column == parts$column[i]])
       if (nzchar(others)) paste0(", against ", others) else ""
     } else if (is_yes_no(results$cohort[[parts$column[i]]])) {
       ""
+    } else if (identical(as.double(diff(codes)), 1)) {
+      paste0(": ", paste(rev(value_label(results, parts$column[i], codes)), collapse = ", against "))
     } else {
       paste0(", per ", rows$unit[i])
     }
@@ -70,7 +73,7 @@ table_equation <- function(results) {
     table_rows(
       Panel = paste0(endpoint_title(results, endpoint), ": ", model_label(rows$model[1], "none", results)),
       Term = c(
-        paste0(term_label(results, rows), ifelse(rows$log, ", natural logarithm", "")),
+        paste0(term_label(results, rows), entry_words(results, rows)),
         paste0("Baseline risk of ", event_label(results, endpoint), when)
       ),
       Coefficient = c(print_significant(rows$coefficient), blank), Mean = c(means, blank),
@@ -86,6 +89,16 @@ table_equation <- function(results) {
     "The radiomic score is a weighted sum of the features, defined in coefficients.csv."
   )
   finish_table(frame, results, note = note)
+}
+
+# How a patient's value goes into the equation, where it is not as it stands.
+entry_words <- function(results, rows) {
+  codes <- vapply(rows$term, function(column) {
+    values <- coded_values(results, column)
+    if (is.null(values) || is_yes_no(values)) return("")
+    paste0(" (", toString(paste(value_label(results, column, values), "=", values)), ")")
+  }, character(1), USE.NAMES = FALSE)
+  paste0(codes, ifelse(rows$log, ", natural logarithm", ""))
 }
 
 # The horizon, and the years at which risks are usually quoted.

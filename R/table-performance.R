@@ -59,6 +59,7 @@ performance_panel <- function(results, rows, keys) {
     means <- paste(
       print_number(on_lines(own)$estimate), "/", print_number(on_lines(own, "observed")$estimate)
     )
+    means[is.na(on_lines(own)$estimate)] <- no_value
     ifelse(lines$metric == "expected", means, print_estimate(on_lines(own)))
   })
   gains <- rows_of_keys(results$comparison, fixed_keys(results, "combined", endpoint))

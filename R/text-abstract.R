@@ -80,7 +80,8 @@ abstract_result <- function(endpoint, results) {
       "For %s, %s had %s.", endpoint_label(results, endpoint), model_words(results, key),
       paste(found, collapse = "; and ")
     ),
-    adjusted_sentence(results, endpoint, scored$cohort, brief = TRUE)
+    adjusted_sentence(results, endpoint, scored$cohort, brief = TRUE),
+    final_model_sentence(results, endpoint)
   )
 }
 

@@ -93,7 +93,13 @@ calibration_reading <- function(results) {
 }
 
 next_step_sentence <- function(results) {
-  if (any(is_external(results, results$run$cohorts$name))) {
+  endpoints <- results$run$endpoints$name
+  keys <- stack_rows(endpoints, judged_key, results = results)
+  shown <- stack_rows(endpoints, verdict_rows, results = results)$beats %||%
+    (judging_rows(headline_of(results, keys), results)$lower > 0.5)
+  if (!any(shown, na.rm = TRUE)) {
+    "These data do not support the clinical use of these radiomic features."
+  } else if (any(is_external(results, results$run$cohorts$name))) {
     "Clinical use would need confirmation in further cohorts, and evidence that it improves care."
   } else {
     "Clinical use would first need external validation."

@@ -2,17 +2,17 @@
 
 text_methods_features <- function(report) {
   results <- report$results
-  cohorts <- results$run$cohorts$name
-  tabled <- setdiff(cohorts, results$regions$cohort)
+  tabled <- tabled_cohorts(results)
   paragraphs(
     if (!is.null(results$regions)) c(regions_paragraph(report), extraction_paragraph(report)),
     sentences(
-      if (length(tabled)) {
+      if (is.null(results$regions)) {
         phrase(
-          "The features of %s were supplied as a table, and their extraction lies outside this
-          analysis.%s", in_words(cohort_words(results, tabled)),
-          if (is.null(results$regions)) tabled_sets(results) else ""
+          "Features were supplied as a table, and their extraction lies outside this analysis.%s",
+          tabled_sets(results)
         )
+      } else if (length(tabled)) {
+        phrase("The features of %s were extracted elsewhere, and supplied as a table.", in_words(tabled))
       },
       if ("ratio" %in% names(results$run$feature_sets)) {
         "A ratio that was not finite was treated as missing, and one whose denominator changed sign
@@ -24,6 +24,10 @@ text_methods_features <- function(report) {
   )
 }
 
+tabled_cohorts <- function(results) {
+  names(Filter(function(cohort) !is.null(cohort[["features"]]), results$run$settings$cohorts))
+}
+
 tabled_sets <- function(results) {
   meanings <- c(
     lmax = "denotes the features of the lesion",
@@ -31,7 +35,9 @@ tabled_sets <- function(results) {
     background = "denotes the features of the background tissue"
   )
   sets <- intersect(names(meanings), names(results$run$feature_sets))
-  paste0(" ", feature_set_label(sets, results), " ", meanings[sets], ".", collapse = "", recycle0 = TRUE)
+  own <- setdiff(names(results$run$feature_sets), sets)
+  meanings <- c(meanings[sets], rep("is a further table of features", length(own)))
+  paste0(" ", feature_set_label(c(sets, own), results), " ", meanings, ".", collapse = "")
 }
 
 # Only images show that a study is of livers. A table's background may be any tissue.

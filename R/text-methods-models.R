@@ -140,7 +140,7 @@ families_paragraph <- function(report) {
       "The final model was chosen among the listed candidates in the inner folds. The choice was
       repeated in every outer fold, which corrects the discovery estimate for selection."
     } else {
-      "They serve for comparison only: none could become the final model."
+      "These models served for comparison only, and none could become the final model."
     }
   )
 }

@@ -72,7 +72,7 @@ outcome_definition <- function(endpoint, results) {
         %s%s.", title, event_label(results, endpoint$name), horizon
       ),
       if (isTRUE(endpoint$competing)) {
-        sprintf("Death before %s was a competing event.", event_label(results, endpoint$name))
+        sprintf("Death %s was a competing event.", competing_words(results, endpoint$name))
       }
     )
   } else if (nzchar(horizon)) {
@@ -82,6 +82,11 @@ outcome_definition <- function(endpoint, results) {
   } else {
     sprintf("%s was analysed as a binary outcome, since no times were recorded.", title)
   }
+}
+
+competing_words <- function(results, endpoint) {
+  event <- event_label(results, endpoint)
+  if (grepl("death|died|mortal", event, TRUE)) "from other causes" else paste("before", event)
 }
 
 default_horizon_sentence <- function(results) {

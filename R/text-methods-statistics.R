@@ -22,8 +22,12 @@ validation_paragraph <- function(results) {
     },
     "Every step that learns from data, including imputation and scaling, was repeated inside each
     training fold, and only patients of the same fold were compared.",
-    "Confidence intervals (CI) are at 95%. Those of discrimination came from the infinitesimal
-    jackknife, and in discovery were widened for the overlap between training sets.",
+    "Confidence intervals (CI) are at 95%; those of discrimination came from the infinitesimal
+    jackknife.",
+    phrase(
+      "Because training sets overlap, variances in discovery were multiplied by up to %s, and by %s
+      for ratios of the score and risk groups.", design$most_overlap, design$ratio_overlap
+    ),
     if (has_test_cohort(results)) {
       "The models were then refitted on the whole discovery cohort and frozen. No outcome of a test
       cohort had a part in any fit or choice."
@@ -47,7 +51,7 @@ measures_paragraph <- function(results) {
     if (!all(timed)) {
       phrase(
         "%s measured by the area under the receiver operating characteristic curve (AUC).",
-        if (any(timed)) "For a binary outcome, it was" else "Discrimination was"
+        if (any(timed)) "For a binary outcome, discrimination was" else "Discrimination was"
       )
     },
     if (ran("comparison")) {

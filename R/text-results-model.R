@@ -3,7 +3,9 @@
 text_score <- function(report) {
   results <- report$results
   text <- by_endpoint(results, function(endpoint) {
-    explanation_paragraph(report, "sound", endpoint, "figure_score")
+    further <- paste0("figure_score_", endpoint)
+    figure <- if (further %in% report$exhibits$key) further else "figure_score"
+    explanation_paragraph(report, "sound", endpoint, figure)
   })
   if (length(text)) paragraphs(text, maps_sentence(report))
 }
@@ -31,19 +33,20 @@ explanation_paragraph <- function(report, protocol, endpoint, figure) {
   all <- rows_where(results$importance, protocol = protocol, endpoint = endpoint)
   unstable <- is_unstable(results, top)
   folds <- discovery_folds(results)
+  partial <- sum(all$mean_abs_shap > 0) > nrow(top)
   sentences(
     phrase(
       "A high risk according to %s went mainly with %s%s.",
       model_words(results, key), in_words(leading_feature_words(results, utils::head(top, 3))),
       see(report, figure)
     ),
-    if (nrow(all) > nrow(top)) {
+    if (partial) {
       phrase(
         "The %s leading features carried %s of the absolute SHAP values of all %s.", nrow(top),
         print_percent(sum(top$mean_abs_shap) / sum(all$mean_abs_shap)), print_count(nrow(all))
       )
     },
-    if (nrow(all) > nrow(top) && any(!is.na(top$folds_in_top))) {
+    if (partial && any(!is.na(top$folds_in_top))) {
       phrase(
         "Of those %s, %s also led in most of the %s folds%s.", nrow(top),
         count_or_none(sum(top$folds_in_top > folds / 2)), folds, see(report, "table_importance")
@@ -82,8 +85,8 @@ cox_sentences <- function(report, cox) {
       return(sprintf("In %s, no feature could be tested at its cutpoint%s.", where, cited))
     }
     found <- sprintf(
-      "In %s, %s of the %s that could be tested reached p < 0.1 at their cutpoints",
-      where, count_or_none(sum(tested$p < 0.1)), counted(nrow(tested), "feature")
+      "In %s, of %s tested at a cutpoint, %s reached p < 0.1",
+      where, counted(nrow(tested), "leading feature"), count_or_none(sum(tested$p < 0.1))
     )
     if (any(tested$in_sample)) {
       return(paste0(
@@ -114,12 +117,13 @@ text_equation <- function(report) {
     ),
     "The coefficients of the radiomic score are in the file coefficients.csv, with the median and
     limits of each feature.",
+    if (isTRUE(results$run$settings$combat)) "These apply to features after harmonisation.",
     if (length(weightless)) {
       phrase(
         "For %s the score got no weight, so the radiomic features do not change the risk.",
         in_words(endpoint_label(results, weightless))
       )
     },
-    if (was_chosen(results)) "This is the model fixed in advance, whichever was chosen as final."
+    if (was_chosen(results)) "The equation is that of the model fixed in advance."
   )
 }

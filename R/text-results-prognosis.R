@@ -80,7 +80,14 @@ text_calibration <- function(report, keys) {
 
 calibration_sentences <- function(results, key) {
   rows <- judging_rows(rows_of_keys(results$calibration, key), results)
-  unlist(lapply(unique(rows$cohort), function(cohort) {
+  tests <- cohorts_in_role(results, "validation")
+  lacking <- setdiff(if (length(tests)) tests else results$run$cohorts$name, rows$cohort)
+  c(if (length(lacking)) {
+    phrase(
+      "In %s, calibration%s was not estimable, for lack of follow-up or of events.",
+      in_words(cohort_words(results, lacking)), horizon_words(results, key$endpoint, "at")
+    )
+  }, unlist(lapply(unique(rows$cohort), function(cohort) {
     of <- function(metric) rows_where(rows, cohort = cohort, metric = metric)
     means <- c(of("expected")$estimate, of("observed")$estimate)
     sentences(
@@ -95,7 +102,7 @@ calibration_sentences <- function(results, key) {
         )
       }
     )
-  }))
+  })))
 }
 
 net_benefit_sentences <- function(results, key) {

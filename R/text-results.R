@@ -45,20 +45,22 @@ cohort_sentence <- function(cohort, results) {
   endpoints <- results$run$endpoints$name
   events <- vapply(endpoints, function(endpoint) {
     event <- stats::na.omit(patients[[paste0(endpoint, "_event")]])
-    competing <- sum(patients[[paste0(endpoint, "_competing")]], na.rm = TRUE)
-    paste0(
-      event_label(results, endpoint), " in ", print_share(sum(event), length(event)),
-      if (competing > 0) paste0(", with ", counted(competing, "competing death"), ",")
-    )
+    paste(event_label(results, endpoint), "in", print_share(sum(event), length(event)))
   }, character(1))
   follow <- lapply(endpoints, endpoint_follow_up, patients = patients)
   longest <- follow[[which.max(vapply(follow, function(one) sum(one$time), numeric(1)))]]
   median <- follow_up_quartiles(longest)[1]
-  sprintf(
-    "In %s (%s%s), we observed %s.", cohort_words(results, cohort),
-    counted(nrow(patients), "patient"),
-    if (is.na(median)) "" else paste("; median follow-up,", print_number(median, 1), "months"),
-    sub(",$", "", gsub(",,", ",", in_words(events), fixed = TRUE))
+  sentences(
+    sprintf(
+      "In %s (%s%s), we observed %s.", cohort_words(results, cohort),
+      counted(nrow(patients), "patient"),
+      if (is.na(median)) "" else paste("; median follow-up,", print_number(median, 1), "months"),
+      in_words(events)
+    ),
+    Map(function(endpoint, own) {
+      died <- sum(own$competing, na.rm = TRUE)
+      if (died > 0) paste0("Of this cohort, ", died, " died ", competing_words(results, endpoint), ".")
+    }, endpoints, follow)
   )
 }
 
@@ -74,7 +76,7 @@ text_performance <- function(report) {
   results <- report$results
   paragraphs(
     sentences(
-      introduce(report, "table_performance", "sets the models side by side"),
+      introduce(report, "table_performance", "gives discrimination and calibration"),
       phrase(
         "The supplement has further measures and models%s.",
         see(report, "table_selected", "table_configurations")
@@ -177,7 +179,7 @@ optimism_sentence <- function(report) {
   if (!is.null(pairs)) {
     gap <- pairs$estimate - pairs$sound
     sprintf(
-      "Over %s, the paper protocol's discovery AUC exceeded the sound one's by a median of %s%s.",
+      "Over %s, the paper protocol's discovery AUC less the sound one's had a median of %s%s.",
       counted(length(gap), "configuration"),
       print_interval(stats::median(gap), min(gap), max(gap), label = "range "),
       see(report, "figure_optimism")

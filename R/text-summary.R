@@ -11,14 +11,23 @@ text_answer <- function(report, endpoint) {
   results <- report$results
   key <- judged_key(results, endpoint)
   scored <- judging_rows(headline_of(results, key), results)
-  selected <- marked_keys(results, "selected", "sound", endpoint)
   headline <- paste0(endpoint_title(results, endpoint), ": ", endpoint_verdict(results, endpoint))
   paste(bold(plain(paste0(headline, "."))), plain(sentences(
     lapply(each_row(scored), evidence_sentence, results = results),
-    if (!is.null(selected) && is.null(rows_of_keys(selected, key))) {
-      sprintf("The final model, chosen in discovery, is %s.", model_words(results, selected))
-    }
+    final_model_sentence(results, endpoint)
   )))
+}
+
+# Only where a list of models led to another than the one that the verdict is about.
+final_model_sentence <- function(results, endpoint) {
+  selected <- marked_keys(results, "selected", "sound", endpoint)
+  if (!is.null(selected) && is.null(rows_of_keys(selected, judged_key(results, endpoint)))) {
+    scored <- judging_rows(headline_of(results, selected), results)
+    sprintf(
+      "Discovery chose %s as the final model, with %s.", model_words(results, selected),
+      in_words(paste(figure_words(scored), "in", cohort_words(results, scored$cohort)))
+    )
+  }
 }
 
 text_compared <- function(results) {

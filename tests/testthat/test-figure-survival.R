@@ -10,7 +10,7 @@ test_that("curves, bands and numbers at risk are survfit's, with high in vermili
     ink <- inks[[if (high) "vermilion" else "blue"]]
     expect_equal(steps$x[steps$colour == ink], c(0, fit$time))
     expect_equal(steps$y[steps$colour == ink], c(1, fit$surv))
-    expect_equal(bands$ymin[bands$fill == ink], c(1, fit$lower))
+    expect_equal(bands$ymin[bands$fill == ink], rep(c(na.omit(fit$lower)), each = 2))
     row <- text[[1]][text[[1]]$y == if (high) min(text[[1]]$y) else max(text[[1]]$y), ]
     expect_equal(row$label, summary(fit, times = row$x, extend = TRUE)$n.risk)
   }
@@ -30,7 +30,7 @@ test_that("a cut with everybody on one side is drawn, and called not estimable",
 test_that("each panel of the risk groups holds its own cohort's patients and test", {
   results <- example_results()
   text <- drawn_by(figure_risk_groups(results), "GeomText")
-  tests <- in_study_order(results$risk_groups, results)
+  tests <- in_study_order(subset(results$risk_groups, model == "combined"), results)
   at_start <- text[[1]][text[[1]]$x == 0, ]
   at_risk <- at_start$label[order(at_start$PANEL, -at_start$y)]
   expect_equal(at_risk, c(t(tests[c("n_low", "n_high")])))
@@ -40,12 +40,31 @@ test_that("each panel of the risk groups holds its own cohort's patients and tes
 
 test_that("every feature with p < 0.1 gets curves, once, on the patients that were tested", {
   results <- example_results()
-  results$cox$p <- rev(seq_along(results$cox$p)) / 100
+  results$cox$p <- rev(seq_along(results$cox$p)) / 200
   main <- figure_explanation(results)[[3]]
   rest <- figure_kaplan_meier(results)
   expect_null(figure_kaplan_meier(results, page = 2))
   titles <- c(levels(main$data$panel), levels(rest$data$panel))
-  expect_equal(gsub("^. +|\n|in validation$", "", titles), rev(results$cox$feature))
+  expect_equal(gsub("^.*:|\\s|\u2020|in validation$", "", titles), rev(results$cox$feature))
   at_start <- subset(drawn_by(main, "GeomText")[[1]], x == 0)
   expect_equal(at_start$label[at_start$y == min(at_start$y)], rev(results$cox$n_high)[1:3])
+})
+
+test_that("a band follows its curve into any colours", {
+  plot <- plot_kaplan_meier(trial, "karno", 60, event = "status")
+  plot <- suppressMessages(plot & ggplot2::scale_colour_manual(values = c("red", "green")))
+  expect_setequal(drawn_by(plot, "GeomRibbon")[[1]]$fill, c("red", "green"))
+})
+
+test_that("where deaths compete, the risk groups' curves are cumulative incidences", {
+  results <- example_results()
+  members <- results$risk_group_members
+  members$competing <- as.numeric(members$event == 0 & members$time < 50)
+  results$risk_group_members <- members
+  figure <- figure_risk_groups(results, cohort = "discovery")
+  low <- subset(members, model == "combined" & cohort == "discovery" & group == "low")
+  fit <- survival::survfit(survival::Surv(time, factor(event + 2 * competing)) ~ 1, low)
+  steps <- subset(drawn_by(figure, "GeomStep")[[1]], colour == inks[["blue"]])
+  expect_gt(sum(low$competing), 0)
+  expect_equal(steps$y, c(0, fit$pstate[, 2]))
 })

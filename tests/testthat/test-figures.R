@@ -29,18 +29,32 @@ test_that("a figure whose data the study lacks is NULL", {
 })
 
 test_that("the areas under the drawn curves are the AUC and AUPRC that Python reported", {
+  results <- stored_results()
   figure <- figure_curves(results)
   area <- function(points, height) {
     vapply(split(points, points$group), function(p) sum(diff(p$x) * height(p$y)), numeric(1))
   }
   roc <- drawn_by(figure[[1]], "GeomPath")[[1]]
   precision <- drawn_by(figure[[2]], "GeomStep")[[1]]
-  logit <- subset(results$selection, model == "logit")
-  reported <- merge(logit[which.max(logit$auc), key_columns], results$performance)
+  reported <- merge(best_of_kinds(results, "sound")[key_columns], results$performance)
   reported <- xtabs(estimate ~ cohort + metric, reported)
   auc <- reported[, "auc"]
   expect_equal(area(roc, function(y) (y[-1] + head(y, -1)) / 2), auc, ignore_attr = TRUE)
   expect_equal(area(precision, function(y) y[-1]), reported[, "auprc"], ignore_attr = TRUE)
+})
+
+test_that("a ROC curve weighs patients for censoring, as the reported AUC does", {
+  roc <- drawn_by(figure_curves(results, cohort = "validation")[[1]], "GeomPath")[[1]]
+  roc <- subset(roc, PANEL == 2)
+  reported <- subset(results$performance, selected & metric == "auc" & cohort == "validation")
+  expect_equal(sum(diff(roc$x) * (roc$y[-1] + head(roc$y, -1)) / 2), reported$estimate)
+  expect_equal(percentile_in_fold(c(0.1, 0.2, 0.8, 0.9), c(1, 1, 2, 2)), c(1, 3, 1, 3) / 4)
+})
+
+test_that("a feature's name is never parsed, whatever it starts with", {
+  withr::local_pdf(NULL)
+  odd <- stats::setNames(mtcars[1:4], c("$x$", "=a b", ":(", "`"))
+  expect_match(ggplot2::get_guide_data(plot_correlation(odd), "y")$.label, "^[$=:`]")
 })
 
 test_that("the forest plot puts each ratio on its feature's row of the beeswarm", {
@@ -50,7 +64,8 @@ test_that("the forest plot puts each ratio on its feature's row of the beeswarm"
   expect_equal(c(tapply(abs(swarm$x), round(swarm$y), mean)), rev(leading$mean_abs_shap),
                ignore_attr = TRUE)
   points <- drawn_by(figure[[2]], "GeomPoint")[[1]]
-  cox <- results$cox[match(rev(leading$feature)[points$y], results$cox$feature), ]
+  ranked <- rev(paste(leading$source, leading$feature))[points$y]
+  cox <- results$cox[match(ranked, paste(results$cox$feature_set, results$cox$feature)), ]
   expect_equal(nrow(points), sum(results$cox$estimable))
   expect_equal(10^points$x, cox$hr)
   expect_equal(points$shape == 19, cox$p < 0.1)
@@ -58,8 +73,8 @@ test_that("the forest plot puts each ratio on its feature's row of the beeswarm"
 
 test_that("the comparison draws a baseline's own limits in its cohort's panel", {
   bars <- drawn_by(figure_comparison(results), "GeomLinerange")[[1]]
-  drawn <- subset(bars, PANEL == 2 & round(y) == 5 & colour == inks[["orange"]])
-  size <- subset(results$performance, model == "size" & metric == "auc" & cohort == "validation")
+  drawn <- subset(bars, PANEL == 2 & round(y) == 2 & colour == inks[["sky"]])
+  size <- subset(results$performance, model == "size" & metric == "c_index" & cohort == "validation")
   expect_equal(c(drawn$xmin, drawn$xmax), c(size$lower, size$upper))
 })
 
@@ -72,16 +87,22 @@ test_that("optimism runs from the sound AUC to the paper's, and the chosen model
   models <- figure_models(results)
   shade <- drawn_by(models, "GeomTile")[[1]]
   points <- drawn_by(models, "GeomPoint")[[1]]
-  shaded <- subset(points, PANEL == shade$PANEL & round(y) == shade$y & colour == inks[["blue"]])
-  expect_equal(shaded$x, auc$estimate[auc$selected])
+  shaded <- subset(
+    points, PANEL == shade$PANEL[1] & round(y) == shade$y[1] & colour == inks[["blue"]]
+  )
+  chosen <- subset(results$performance, selected & metric == "c_index" & cohort == "discovery")
+  expect_equal(shaded$x, chosen$estimate)
 })
 
 test_that("calibration, net benefit and subgroups are drawn as the files hold them", {
   pairs <- function(x, y) sort(paste(signif(x, 8), signif(y, 8)))
+  main <- function(rows) subset(rows, model %in% c("base", "radiomic", "combined"))
   points <- drawn_by(figure_calibration(results), "GeomPoint")[[1]]
-  expect_equal(pairs(points$x, points$y), with(results$calibration_curve, pairs(risk, observed)))
+  groups <- main(results$calibration_curve)
+  expect_equal(pairs(points$x, points$y), pairs(groups$risk, groups$observed))
   lines <- drawn_by(figure_decision(results), "GeomLine")[[2]]
-  expect_equal(pairs(lines$x, lines$y), with(results$decision_curve, pairs(threshold, net_benefit)))
+  curves <- main(results$decision_curve)
+  expect_equal(pairs(lines$x, lines$y), pairs(curves$threshold, curves$net_benefit))
   points <- drawn_by(figure_subgroups(results), "GeomPoint")[[1]]
   expect_equal(sort(points$x), sort(results$subgroups$auc))
 })
@@ -102,7 +123,7 @@ test_that("the flow diagram accounts for every patient", {
   )
   expect_equal(drawn_by(figure_flow(results), "GeomText")[[2]]$label, c(
     "Listed: 63", "No lesion: 3", "60 patients",
-    "Left out. Censored early: 2\n58 patients in the binary task"
+    "Excluded. Censored early: 2\n58 patients analysed"
   ))
 })
 

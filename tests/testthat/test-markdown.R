@@ -29,3 +29,27 @@ test_that("a repeated label returns when the label to its left changes", {
     data.frame(a = c("x", "", "y"), b = c("same", "", "same"), c = "kept")
   )
 })
+
+test_that("a cutpoint has the digits that its feature's spread needs", {
+  expect_equal(print_cutpoint(1.0002341, c(0.999, 1, 1.001)), "1.000234")
+  expect_equal(print_cutpoint(123.456, c(0, 100, 200)), "123.5")
+  expect_equal(print_cutpoint(0, c(0, 0, 0)), "0")
+})
+
+test_that("a phrase keeps its own Markdown, and makes text of its values", {
+  said <- phrase("**%s** at 5%%%s", "*x* [@y]", I(" ([a](#b))"))
+  expect_equal(as_read(said), "***x* [@y]** at 5% ([a](#b))")
+  expect_no_match(said, "*x*", fixed = TRUE)
+})
+
+test_that("a column has room for its widest number, however crowded the table", {
+  withr::local_seed(1)
+  for (trial in 1:30) {
+    numbers <- replicate(sample(3:8, 1), print_number(rnorm(5) * 10^sample(0:4, 1), 3), FALSE)
+    words <- replicate(sample(1:3, 1), strrep("LongName", sample(1:12, 5)), FALSE)
+    frame <- list2DF(stats::setNames(c(numbers, words), seq_along(c(numbers, words))))
+    # In 8-point Times a digit takes 4 points, a point 2 and a minus 4.5; a cell's margins take 6.
+    needed <- vapply(numbers, function(x) max(4 * nchar(x) - 2 + 0.5 * grepl("\u2212", x)) + 6, 0)
+    expect_true(all(482 * column_shares(frame)[seq_along(numbers)] >= needed))
+  }
+})

@@ -20,3 +20,10 @@ test_that("an endpoint without a label is shown by its name", {
   results <- list(run = list(endpoints = data.frame(name = c("a", "b"), label = c("Death", NA))))
   expect_equal(endpoint_label(results, c("b", "a")), c("b", "Death"))
 })
+
+test_that("a folder from a later release is refused, with the release that opens it", {
+  folder <- withr::local_tempdir()
+  record <- list(format_version = format_version + 1, versions = list(crlmrad = "9.1"))
+  jsonlite::write_json(record, file.path(folder, "run.json"), auto_unbox = TRUE)
+  expect_error(read_results(folder), "Install the release that wrote them, 9.1")
+})

@@ -5,7 +5,7 @@ test_that("the cohort table agrees with plain R", {
     cohort = c("a", "b")[trial$trt], os_event = trial$status, os_time = trial$time,
     os_outcome = trial$status, fong = replace(trial$karno %/% 20, 1:3, NA)
   )
-  table <- table_cohorts(results)
+  table <- table_cohorts(results, protocol = "paper")
   row <- function(statistic) unlist(table[startsWith(table$Statistic, statistic), 3:5])
   fisher <- stats::fisher.test(trial$status, trial$trt)$p.value
   expect_equal(unname(row("events")), c("64 (92.8%)", "64 (94.1%)", sprintf("%.3f", fisher)))
@@ -14,13 +14,46 @@ test_that("the cohort table agrees with plain R", {
   high <- sum(trial$karno[4:69] >= 60)
   expect_equal(row("3 to 5")[[1]], sprintf("%d (%.1f%%)", high, 100 * high / 66))
   expect_equal(unname(row("missing")[1:2]), c("3", "0"))
+  table <- table_cohorts(results)
+  test <- survival::survdiff(survival::Surv(time, status) ~ trt, trial)
+  expect_equal(row("events")[[3]], sprintf("%.3f", test$pvalue))
+  expect_equal(row("median months")[[1]], "103.0 (59.0 to 132.0)")
+})
+
+test_that("the cohort table takes columns and labels", {
+  results <- example_results()
+  labels <- list(bilobar = list(label = "Lobes", values = c(`0` = "one", `1` = "both")))
+  table <- table_cohorts(results, "bilobar", labels)
+  expect_equal(unique(table$Characteristic), c("Patients", "Lobes", "Recurrence"))
+  both <- with(results$cohort, sum(bilobar[cohort == "validation"]))
+  expect_match(table$validation[table$Statistic == "both, n (%)"], paste0("^", both, " "))
+  expect_in("Size", table_cohorts(results, labels = c(size_cm = "Size"))$Characteristic)
+  expect_error(table_cohorts(results, "age"), "`age`. List it under `describe:`")
+})
+
+test_that("the models stand side by side with their own figures", {
+  results <- example_results()
+  table <- subset(table_performance(results), Cohort == "validation")
+  for (name in c("base", "radiomic", "combined")) {
+    own <- subset(
+      rbind(results$performance[names(results$calibration)], results$calibration),
+      model == name & feature_set %in% c("all", "none") & cohort == "validation"
+    )
+    cells <- table[[model_label(name)]][match(c("C-index", "Calibration slope"), table$Measure)]
+    expect_equal(cells, print_estimate(own[match(c("c_index", "slope"), own$metric), ]))
+  }
+  score <- subset(results$adjusted, source == "score" & cohort == "validation")
+  expect_equal(
+    subset(table_adjusted(results), Predictor == "Radiomic score, per SD")$validation,
+    with(score, sprintf("%.2f (%.2f to %.2f)", ratio, lower, upper))
+  )
 })
 
 test_that("synthetic data and the paper protocol are marked in the table itself", {
   results <- results_with_limits(0, 1)
   expect_null(table_configurations(results)$Caveat)
   results$run$settings$synthetic <- TRUE
-  results$performance$protocol <- "paper"
+  results$performance[c("protocol", "metric")] <- list("paper", "auc")
   expect_match(table_configurations(results)$Caveat, "Synthetic.*optimistic")
 })
 
@@ -28,17 +61,19 @@ test_that("published figures meet this study's by configuration and role", {
   results <- results_with_limits(0, 1)
   results$performance$estimate <- c(0.61, 0.72)
   results$published <- data.frame(
-    endpoint = "os", feature_set = "ratio", reduced = c(TRUE, FALSE), model = "logit",
-    voting = "none", role = "validation", metric = "auc", estimate = 0.9, lower = NA, upper = NA,
-    source = "A test"
+    endpoint = "os", feature_set = "all", reduced = c(FALSE, TRUE), model = "combined",
+    voting = "none", role = "validation", metric = "c_index", estimate = 0.9, lower = NA,
+    upper = NA, source = "A test"
   )
   own <- table_published(results)[["This study, sound protocol"]]
   expect_equal(own, c("0.72 (0.55 to 0.85)", no_value))
 })
 
-test_that("an absent figure keeps its number, and the supplement counts only what is there", {
+test_that("the paper's absent figure keeps its number, and the supplement counts only what is there", {
   made <- c("workflow", "features", "explanation_os", "models", "shift")
-  numbers <- number_exhibits(results_with_limits(0, 1), "Figure", made)
+  results <- results_with_limits(0, 1)
+  results$performance$protocol <- "paper"
+  numbers <- number_exhibits(results, "Figure", made)
   expect_equal(numbers$number[match(made, numbers$name)], c("1", "3", "6", "S1", "S2"))
   expect_false(numbers$present[numbers$number == "2"])
 })

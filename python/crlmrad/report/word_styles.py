@@ -15,8 +15,9 @@ _A4 = (
 )
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _FOOTER = (
-    f'<w:ftr xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"><w:p><w:pPr><w:jc w:val="center"/>'
-    '</w:pPr><w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>'
+    f'<w:ftr xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"><w:p><w:pPr><w:suppressLineNumbers/>'
+    '<w:jc w:val="center"/></w:pPr>'
+    '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>'
 )
 # In each part of the document, what to replace and by what.
 _EDITS = {
@@ -42,13 +43,19 @@ _TABLE = (
 
 
 def _paragraph_style(
-    name: str, size_pt: int, space_pt: tuple[int, int], *, keep: bool = False, bold: bool = False
+    name: str,
+    size_pt: int,
+    space_pt: tuple[int, int],
+    *,
+    keep: bool = False,
+    bold: bool = False,
+    align: str = "left",
 ) -> str:
     before, after = (20 * points for points in space_pt)
     return (
         f'<w:style w:type="paragraph" w:customStyle="1" w:styleId="{name}"><w:name w:val="{name}"/>'
         f'<w:basedOn w:val="Normal"/><w:pPr>{"<w:keepNext/>" * keep}'
-        f'<w:spacing w:before="{before}" w:after="{after}"/></w:pPr>'
+        f'<w:spacing w:before="{before}" w:after="{after}"/><w:jc w:val="{align}"/></w:pPr>'
         f'<w:rPr>{"<w:b/>" * bold}<w:sz w:val="{2 * size_pt}"/></w:rPr></w:style>'
     )
 
@@ -57,11 +64,11 @@ def _paragraph_style(
 _STYLES = (
     _TABLE,
     _paragraph_style("Compact", 8, (1, 1)),
-    _paragraph_style("byline", 11, (2, 4)),
+    _paragraph_style("byline", 11, (2, 4), align="center"),
     _paragraph_style("table-title", 10, (14, 4), keep=True),
     _paragraph_style("panel-title", 9, (8, 3), keep=True, bold=True),
     _paragraph_style("table-note", 8, (4, 14)),
-    _paragraph_style("illustration", 10, (12, 4), keep=True),
+    _paragraph_style("illustration", 10, (12, 4), keep=True, align="center"),
     _paragraph_style("figure-legend", 10, (0, 14)),
 )
 

@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from crlmrad import compendium
+
 TITLE = "A *b* <i>c</i> `r 6*7` {{< meta lang >}} #emph[d] $e$ @f \\g // h | [i]"
 PREDICTOR = "=age_[y] <u>`r 6*7`</u> | {{< meta lang >}}"
-FEATURE = "+wavelet-HHL_*glcm*_#x"
+FEATURE = "$x$ +wavelet-HHL_*glcm*_#x"
 PLACEHOLDERS = r"\b(?:NA|NULL|NaN)\b|character\(0\)|&#\d+;|:::|\[@"
 
 
@@ -28,15 +30,20 @@ def write_table(file: Path, seed: int) -> Path:
 def write_study(folder: Path, **settings: object) -> Path:
     write_table(folder / "table.csv", seed=1)
     (folder / "discussion.md").write_text("Our *own* words {{< meta lang >}} [@cox1972].\n")
+    (folder / "methods.md").write_text("The board in Liège agreed [@ours].\n", encoding="cp1252")
+    (folder / "ours.bib").write_text("@article{ours, title={An earlier study}, year={2020}}\n")
+    style = (compendium.root() / "report/numbered.csl").read_text()
+    (folder / "round.csl").write_text(style.replace('"[" suffix="]"', '"(ref. " suffix=")"'))
     study = {
         "title": TITLE,
         "synthetic": True,
         "budget": "quick",
-        "models": ["logit"],
-        "reduced": [False],
+        "authors": [{"name": "A. *Rossi*", "affiliations": ["Radiology, Genoa"]}, "B. Verdi"],
         "endpoints": {"death": {"event": "dead"}},
         "size": PREDICTOR,
-        "sections": {"discussion": "discussion.md"},
+        "sections": {"discussion": "discussion.md", "methods": "methods.md"},
+        "bibliography": "ours.bib",
+        "csl": "round.csl",
         "cohorts": {"one": {"role": "discovery", "clinical": "table.csv", "features": "table.csv"}},
     }
     (folder / "study.yml").write_text(json.dumps(study | settings))

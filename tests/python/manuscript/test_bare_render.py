@@ -21,7 +21,7 @@ def checkout(tmp_path_factory):
     for name in ("_quarto.yml", "analysis.qmd"):
         shutil.copy(compendium.root() / name, folder)
     (folder / "mine").mkdir()
-    write_study(folder / "mine", protocol="paper")
+    write_study(folder / "mine", protocol="paper", models=["logit"], reduced=[False])
     done = run(folder, "quarto", "render", "--to", "html")
     assert done.returncode == 0, done.stderr
     return folder
@@ -37,7 +37,10 @@ def run(folder, *command, study="mine/study.yml"):
 def test_the_paper_protocol_alone_gives_no_verdict(checkout):
     text = html_text(checkout)
     assert "This run cannot say whether radiomics beat" in text
-    assert "nested cross-validation" not in text
+    assert "Abstract" not in text
+    assert "Figure 2. Absent" in text
+    assert "Figure 3. Radiomic features" in text
+    assert "An earlier study" in text
     assert not re.findall(PLACEHOLDERS, text)
     assert not (checkout / "demo").exists()
 

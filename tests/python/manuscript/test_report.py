@@ -55,24 +55,36 @@ def text(request: pytest.FixtureRequest, results: Path) -> str:
 
 
 def test_users_text_stays_text(text: str) -> None:
-    for given in (TITLE, PREDICTOR, FEATURE, "Our own words {{< meta lang >}} ["):
+    for given in (TITLE, PREDICTOR, FEATURE, "Our own words {{< meta lang >}} ("):
         assert given in text
 
 
 def test_the_first_page_gives_the_auc_and_what_was_left_out(text: str, results: Path) -> None:
     performance = pd.read_csv(results / "performance.csv")
-    auc = performance.query("model == 'logit' and metric == 'auc'").iloc[0]
-    summary = text[text.index("Death: radiomics") : text.index("Radiomics describes")]
+    auc = performance.query("model == 'combined' and metric == 'auc'").iloc[0]
+    summary = text[text.index("Death: adding radiomics") : text.index("To determine whether")]
     assert f"{auc.estimate:.2f} (95% CI {auc.lower:.2f} to {auc.upper:.2f})" in summary
     assert "no validation cohort has confirmed" in summary
     for omitted in json.loads((results / "run.json").read_text())["omitted"]:
         assert omitted in summary
 
 
-def test_absent_exhibits_keep_their_numbers(text: str) -> None:
-    assert "Figure 2. Absent" in text
-    assert "Table 4. Absent" in text
-    assert "Figure 3. Radiomic features" in text
+def test_exhibits_are_counted_on_where_one_is_lacking(text: str) -> None:
+    assert "Absent" not in text
+    assert "Figure 4. Nomogram" in text
+
+
+def test_the_authors_part_is_there(text: str) -> None:
+    assert re.search(r"A\. \*Rossi\*1, B\. Verdi ?1 Radiology, Genoa", text)
+    number = re.search(r"The board in Liège agreed \(ref\. (\d+)\)", text)
+    assert number
+    assert f"{number[1]}. An earlier study" in text
+
+
+def test_word_numbers_its_pages_and_lines(results: Path) -> None:
+    assert re.search(r"<w:footerReference .*<w:lnNumType ", word_xml(results), flags=re.S)
+    with ZipFile(results / "report.docx") as document:
+        assert b'w:instr="PAGE"' in document.read("word/footer1.xml")
 
 
 def test_no_placeholder_reaches_the_reader(text: str) -> None:
@@ -86,7 +98,7 @@ def test_every_cross_reference_has_its_target(results: Path) -> None:
         (word, r'w:anchor="([^"]+)"', r'<w:bookmarkStart [^>]*w:name="([^"]+)"'),
     ]:
         links = set(re.findall(link, markup))
-        assert "table-2-cohorts" in links
+        assert "table-1-cohorts" in links
         assert links <= set(re.findall(target, markup))
 
 
@@ -97,9 +109,9 @@ def test_the_html_loads_nothing_from_outside(results: Path) -> None:
 
 def test_tables_and_figures_are_saved_singly(results: Path) -> None:
     assert (results / "report.pdf").read_bytes().startswith(b"%PDF")
-    assert (results / "figures/figure-1-workflow.pdf").exists()
-    assert (results / "figures/figure-1-workflow.png").exists()
-    cohorts = pd.read_csv(results / "tables/table-2-cohorts.csv")
+    assert (results / "figures/figure-1-flow.pdf").exists()
+    assert (results / "figures/figure-1-flow.png").exists()
+    cohorts = pd.read_csv(results / "tables/table-1-cohorts.csv")
     assert f"'{PREDICTOR}" in set(cohorts["Characteristic"])
     assert set(cohorts["Caveat"]) == {"Synthetic data."}
 
