@@ -32,12 +32,11 @@ size: largest_lesion_mm
 subgroups: [neoadjuvant_chemotherapy]
 describe: [age, sex]
 labels:
-  age: Age (years)
-  sex: {label: Sex, values: {female: Female, male: Male}}
+  age: age (years)
   fong_score: Fong score
-  bilobar_disease: {label: Bilobar disease, values: {0: "No", 1: "Yes"}}
-  neoadjuvant_chemotherapy: {label: Neoadjuvant chemotherapy, values: {0: "No", 1: "Yes"}}
-  largest_lesion_mm: Largest lesion (mm)
+  bilobar_disease: {label: bilobar disease, values: {0: "no", 1: "yes"}}
+  neoadjuvant_chemotherapy: {label: neoadjuvant chemotherapy, values: {0: "no", 1: "yes"}}
+  largest_lesion_mm: largest lesion (mm)
 cohorts:
   discovery:
     role: discovery

@@ -67,7 +67,10 @@ def kind_of(feature: str) -> str | None:
 def term_name(about: Description, column: str) -> str:
     """The authors' label for a column, or ours, or its own name."""
     given = about.labels.get(column)
-    return (given and given.label) or _TERMS.get(column, column)
+    if not (given and given.label):
+        return _TERMS.get(column, column)
+    # Labels are written for the middle of a sentence. "pT stage" must keep its case.
+    return given.label[0].upper() + given.label[1:] if given.label[:2].islower() else given.label
 
 
 def value_name(about: Description, column: str, value: float | str) -> str:

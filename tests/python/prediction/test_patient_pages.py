@@ -43,7 +43,7 @@ def model(tmp_path_factory):
         "budget": "quick",
         "endpoints": {"os": {"event": "dead", "time": "months", "horizon": 24}},
         "clinical_predictors": ["site", "score"],
-        "labels": {"score": f"Fong {MARKUP}", "site": {"values": {"rectum": "Rectal"}}},
+        "labels": {"score": f"risk {MARKUP}", "site": {"values": {"rectum": "Rectal"}}},
         "cohorts": {"d": {"role": "discovery", "clinical": "d.csv", "features": "d.csv"}},
     }
     (folder / "study.yml").write_text(json.dumps(study))
@@ -79,7 +79,7 @@ def test_it_names_the_event_the_horizon_the_model_and_its_record(model, out):
 
 def test_users_text_stays_text_and_nothing_comes_from_a_network(out):
     page = page_of(out, "p000")
-    assert f"Fong {MARKUP}" in words(page)
+    assert f"Risk {MARKUP}" in words(page)
     assert not re.search("<script|https?:|<link", page)
 
 
