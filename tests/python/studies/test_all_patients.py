@@ -47,3 +47,17 @@ def test_the_report_says_that_it_is_optimistic_and_not_validated(results):
     assert "optimistic" in text
     assert "no validation cohort" in text
     assert read(results, "cox").in_sample.all()
+
+
+def test_the_default_analysis_reaches_the_published_c_index(reference_data, tmp_path):
+    results = run(narrowed(reference_data / "tcia" / "all-patients.yml", tmp_path), "--no-report")
+    found = read(results, "performance").query(
+        "metric == 'c_index' and feature_set in ['none', 'all']"
+    )
+    found = found.set_index(["endpoint", "model"]).estimate
+    assert found["os", "size"] == pytest.approx(0.598, abs=0.006)
+    assert found["os", "combined"] > 0.61
+    assert found["recurrence", "combined"] > 0.6
+    cox = read(results, "cox")
+    assert len(cox) == 40
+    assert cox[["p", "lower", "p_per_sd"]].isna().all(axis=None)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sksurv.metrics import concordance_index_censored
 
 from pipeline.tiny_study import crlmrad
 from studies.real_studies import (
@@ -20,7 +20,7 @@ from studies.real_studies import (
     run,
 )
 
-MODELS = ["logit", "random_forest", "mlp_sklearn", "cox_net", "average", "size", "clinical"]
+MODELS = ["lda", "mlp_sklearn", "cox_net", "average", "combined"]
 COLUMNS = {
     "recurrence": ("months_to_DFS_progression", "progression_or_recurrence"),
     "os": ("overall_survival_months", "vital_status"),
@@ -35,7 +35,9 @@ def tcia(reference_data):
 @pytest.fixture(scope="module")
 def results(tcia, tmp_path_factory):
     folder = tmp_path_factory.mktemp("by-scanner")
-    return run(narrowed(tcia / "by-scanner.yml", folder, protocol="both", models=MODELS))
+    return run(
+        narrowed(tcia / "by-scanner.yml", folder, protocol="both", models=MODELS, reduced=[True])
+    )
 
 
 @pytest.fixture(scope="module")
@@ -75,14 +77,15 @@ def test_cutpoints_and_hazard_ratios_are_those_of_plain_r(results, raw, tmp_path
         )
 
 
-@pytest.mark.parametrize("endpoint", COLUMNS)
-def test_the_size_baseline_is_the_auc_of_the_raw_sizes(results, raw, endpoint):
-    held_out = raw[~raw.discovery]
-    expected = roc_auc_score(held_out[COLUMNS[endpoint][1]], held_out.max_tumor_size)
-    reported = read(results, "performance").query(
-        "model == 'size' and endpoint == @endpoint and cohort == 'other-scanners'"
+def test_the_size_baseline_is_the_c_index_of_the_raw_sizes(results, raw):
+    held_out, (time, event) = raw[~raw.discovery], COLUMNS["os"]
+    expected = concordance_index_censored(
+        held_out[event] == 1, held_out[time], held_out.max_tumor_size
     )
-    assert reported.query("metric == 'auc'").estimate.item() == pytest.approx(expected)
+    reported = read(results, "performance").query(
+        "model == 'size' and endpoint == 'os' and cohort == 'other-scanners' and metric == 'c_index'"
+    )
+    assert reported.estimate.item() == pytest.approx(expected[0])
 
 
 @pytest.mark.parametrize("endpoint", COLUMNS)
@@ -92,7 +95,9 @@ def test_moved_models_repeat_the_validation_risks(results, tcia, tmp_path, endpo
     if role == "explained" and (frozen / "radiomic").exists():
         frozen /= "radiomic"
     moved = shutil.copytree(frozen, tmp_path / "elsewhere")
-    clinical = pd.read_excel(tcia / "clinical.xlsx").drop(columns=list(COLUMNS[endpoint]))
+    clinical = pd.read_excel(tcia / "clinical.xlsx").drop(
+        columns=[*COLUMNS["os"], *COLUMNS["recurrence"]]
+    )
     clinical.to_csv(tmp_path / "clinical.csv", index=False)
     options = "--clinical", tmp_path / "clinical.csv", "--out", tmp_path / "out"
     crlmrad("predict", moved, tcia / "features.csv", *options)
@@ -111,7 +116,7 @@ def test_frozen_models_hold_no_patient_and_no_pickle(results, raw):
                 assert not [name for name in stored if "CRLM-CT" in str(stored[name].tolist())]
                 assert not [name for name in stored if 142 in stored[name].shape[:-1]]
         elif file.is_file():
-            assert file.name in ("model.json", "README.md")
+            assert file.suffix in (".json", ".md", ".csv")
             assert "CRLM-CT" not in file.read_text()
             assert str(results.parent) not in file.read_text()
 

@@ -7,10 +7,10 @@ from studies.real_studies import assert_rendered, narrowed, read, report_text, r
 
 def test_the_lung_study_renders_and_says_what_it_left_out(reference_data, tmp_path):
     lung = reference_data / "lung"
-    results = run(narrowed(lung / "study.yml", tmp_path, models=["logit", "lda", "size"]))
+    results = run(narrowed(lung / "study.yml", tmp_path))
     assert_rendered(results)
     text = report_text(results)
-    for omission in ("RATIO models were left out", "no event times", "No clinical predictors"):
+    for omission in ("RATIO was left out", "no event times", "No clinical predictors"):
         assert omission in text
     assert not (results / "cox.csv").exists()
     deaths = (pd.read_csv(lung / "M-SPORE.csv").surv2yr == 0).sum()
