@@ -94,7 +94,7 @@ def tables(data: Path, repeats: int, jobs: int) -> None:
     stated = rows.dropna(subset="estimate")
     truth = stated.table.map(means.score)
     print(
-        f"Mean width: {(stated.upper - stated.lower).mean():.3f} ({stated['plain width'].mean():.3f} "
+        f"Width: {(stated.upper - stated.lower).mean():.3f} ({stated['plain width'].mean():.3f} "
         f"unwidened); {truth.between(stated.lower, stated.upper).mean():.0%} hold the table's mean"
     )
 

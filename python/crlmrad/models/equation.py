@@ -34,14 +34,27 @@ def term_rows(source: str, step: Preparation, z: Array, beta: Array) -> pd.DataF
     low, high = (raw(end * step.sd + step.mean).round(10) for end in (low, high))
     return pd.DataFrame(
         {"source": source, "term": step.outputs, "log": step.logged, "median": raw(step.median)}
-        | {"mean": step.mean, "low": low, "high": high, "coefficient": beta / step.sd}
+        | {
+            "zero": np.nan if step.zero is None else step.zero,
+            "mean": step.mean,
+            "low": low,
+            "high": high,
+            "coefficient": beta / step.sd,
+        }
     )
 
 
 def score_row(score: Array, centre: float, weight: float) -> pd.DataFrame:
     """The score as a term. `centre` is what its sum over raw values adds to `score`."""
     low, high = np.quantile(score, _SHOWN) + centre
-    row = {"source": "score", "term": "score", "log": False, "median": np.nan, "mean": centre}
+    row = {
+        "source": "score",
+        "term": "score",
+        "log": False,
+        "median": np.nan,
+        "zero": np.nan,
+        "mean": centre,
+    }
     return pd.DataFrame([row | {"low": low, "high": high, "coefficient": weight}])
 
 

@@ -23,9 +23,9 @@ _PER_OUTPUT = ("median", "lower", "upper", "mean", "sd")
 class Preparation:
     """What was learnt from the training rows: five summary numbers for each of `outputs`.
 
-    All five are in the feature's own units, or if it is `logged` in their logarithms, where a value
-    that is not positive is a gap. Clipping and z-scoring commute, so one transform serves the
-    orders of both protocols.
+    All five are in the feature's own units. Clipping and z-scoring commute, so one transform serves
+    the orders of both protocols. With `zero`, they are logarithms instead: a value of zero is first
+    raised to its column's entry there, and a negative one is a gap.
     """
 
     inputs: tuple[str, ...]
@@ -36,7 +36,12 @@ class Preparation:
     mean: Array
     sd: Array
     harmonisation: Harmonisation | None = None
-    logged: bool = False
+    zero: Array | None = None
+
+    @property
+    def logged(self) -> bool:
+        """Whether the values enter as their logarithms."""
+        return self.zero is not None
 
     def __post_init__(self) -> None:
         for name in _PER_OUTPUT:
@@ -50,9 +55,9 @@ class Preparation:
             raise ValueError("the prepared features do not match the raw ones")
 
     def raw(self, features: pd.DataFrame) -> Array:
-        """The values of `outputs` as given, with NaN for each that counts as a gap."""
+        """The values of `outputs` as given, ready for any logarithm, with NaN for gaps."""
         x = feature_matrix(features, self.outputs)
-        return np.where(x > 0, x, np.nan) if self.logged else x
+        return x if self.zero is None else np.select([x > 0, x == 0], [x, self.zero], np.nan)
 
     def transform(self, features: pd.DataFrame, batch: pd.Series | None = None) -> Array:
         """Prepare rows, finding columns by name. `batch` holds a label for each row, in order."""
@@ -68,14 +73,15 @@ class Preparation:
     def only(self, kept: Array) -> Self:
         """The same preparation, for the outputs that `kept` flags."""
         summaries = {name: getattr(self, name)[kept] for name in _PER_OUTPUT}
-        return replace(self, outputs=tuple(compress(self.outputs, kept)), **summaries)
+        zero = None if self.zero is None else self.zero[kept]
+        return replace(self, zero=zero, outputs=tuple(compress(self.outputs, kept)), **summaries)
 
     def to_arrays(self) -> dict[str, Array]:
         """Named arrays that `numpy.savez` stores without pickling."""
         names = ("inputs", "outputs", *_PER_OUTPUT)
         arrays = {name: np.asarray(getattr(self, name)) for name in names}
-        if self.logged:
-            arrays["logged"] = np.asarray(True)
+        if self.zero is not None:
+            arrays["zero"] = self.zero
         if self.harmonisation is not None:
             arrays |= {f"combat.{name}": part for name, part in vars(self.harmonisation).items()}
         return arrays
@@ -93,7 +99,7 @@ class Preparation:
                 tuple(arrays["outputs"].tolist()),
                 **{name: arrays[name] for name in _PER_OUTPUT},
                 harmonisation=harmonisation,
-                logged="logged" in arrays,
+                zero=arrays.get("zero"),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(error) from error

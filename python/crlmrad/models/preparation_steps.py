@@ -42,14 +42,15 @@ class Training:
         """Fill gaps with medians. ComBat comes first: clipping would flatten a distant scanner."""
         names = tuple(map(str, features.columns))
         x = feature_matrix(features, names)
-        x = np.log(x) if logged else x
+        zero = np.where(x > 0, x, np.inf).min(axis=0) if logged else None
+        x = x if zero is None else np.log(np.maximum(x, zero))
         harmonisation = None if batch is None else Harmonisation.fit(x, batch)
         if harmonisation is not None:
             x = harmonisation.apply(x, batch)
         median, ones = _medians(x), np.ones(len(names))
         lower, upper = _unbounded(len(names))
         fitted = Preparation(
-            names, names, median, lower, upper, 0 * ones, ones, harmonisation, logged
+            names, names, median, lower, upper, 0 * ones, ones, harmonisation, zero
         )
         return cls(np.where(np.isnan(x), median, x), len(x), fitted, ones > 0, np.empty(0))
 

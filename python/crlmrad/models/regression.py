@@ -15,7 +15,7 @@ def coefficients(x: Array, outcomes: Likelihood) -> Array:
     """The penalised maximum, by Newton's method. The penalty keeps a separating column finite."""
 
     def fit(beta: Array) -> float:
-        return outcomes.log_likelihood(x @ beta) - PENALTY * beta @ beta / 2
+        return outcomes.log_likelihood(x @ beta) - PENALTY * float(beta @ beta) / 2
 
     beta = np.zeros(x.shape[1])
     reached = fit(beta)

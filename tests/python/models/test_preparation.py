@@ -109,12 +109,14 @@ def test_a_rare_flag_or_predictor_is_not_clipped_away(protocol, source):
     assert_allclose(ours, StandardScaler().fit_transform(features))
 
 
-def test_a_size_enters_as_its_logarithm_only_if_all_are_positive():
+def test_a_size_enters_as_its_logarithm_and_zero_as_the_smallest_size():
     size = pd.DataFrame({"size": np.arange(1.0, 42)})
     step = Preparation.from_arrays(prepared(size, source="size").preparation.to_arrays())
     assert_allclose(step.transform(size), StandardScaler().fit_transform(np.log(size)))
-    assert step.transform(size * 0)[0] == step.transform(size)[20]
-    assert not prepared(size - 1, source="size").preparation.logged
+    assert step.transform(size * 0)[0] == step.transform(size)[0]
+    assert step.transform(-size)[0] == step.transform(size)[20]
+    assert prepared(size - 1, source="size").preparation.zero == [1]
+    assert not prepared(size - 2, source="size").preparation.logged
 
 
 def test_columns_are_found_by_name_and_infinity_is_a_gap():

@@ -18,7 +18,8 @@ for (row in split(terms, seq_len(nrow(terms)))) {
   level <- strsplit(row$term, "=", fixed = TRUE)[[1]]
   values <- if (length(level) == 2) patients[[level[1]]] == level[2] else patients[[row$term]]
   values <- filled(values, row$median)
-  total <- total + row$coefficient * ((if (row$log == "true") log(values) else values) - row$mean)
+  if (row$log == "true") values <- log(ifelse(values == 0, row$zero, values))
+  total <- total + row$coefficient * (values - row$mean)
 }
 risk <- if (anyNA(baseline$months)) {
   plogis(qlogis(baseline$risk) + total)

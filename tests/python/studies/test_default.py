@@ -18,6 +18,7 @@ def study(tmp_path_factory):
     folder = shutil.copytree(FIXTURES / "study", tmp_path_factory.mktemp("default") / "study")
     for name in ("ours", "theirs"):
         clinical = pd.read_csv(folder / f"{name}.csv", dtype=str)
+        clinical.loc[5, "size_cm"] = "0"
         clinical.assign(early=(clinical.months.astype(float) < 15) * 1).to_csv(
             folder / f"{name}.csv", index=False
         )

@@ -26,11 +26,12 @@ def prepare(
     """Learn the preparation of one input table. With `smote_seed`, features are oversampled last.
 
     Sizes and clinical predictors are not clipped, which would tie the largest lesions. Sizes and
-    counts are skewed, so they enter as logarithms if all are positive.
+    counts are skewed, so they enter as logarithms. A lesion that has shrunk to nothing must not
+    change that for everyone: its size counts as the smallest that was measured.
     """
     table = patients.inputs[source]
     if not is_feature_set(source):
-        logged = source != "clinical" and not (table <= 0).any(axis=None)
+        logged = source != "clinical" and bool(((table.min() >= 0) & (table.max() > 0)).all())
         return Training.imputed(table, logged=logged).standardised().finished()
     rows = prepare_features(table, patients.batch, reduced=reduced)
     return (
