@@ -143,9 +143,8 @@ def _write_regions(
     write_csv(regions.reset_index(), staging / "regions.csv")
     lesions = {name: one.each_lesion for name, one in extracted.items()}
     if measured := {name: table for name, table in lesions.items() if table is not None}:
-        each = pd.concat(measured, names=["cohort"])
-        each = each[each.index.droplevel("lesion").isin(included)]
-        write_csv(each.reset_index(), staging / "each_lesion.csv")
+        each = pd.concat(measured, names=["cohort"]).reset_index("lesion")
+        write_csv(each[each.index.isin(included)].reset_index(), staging / "each_lesion.csv")
     overlays = []
     for name, own in cases.items():
         by_patient = {case.patient: case for case in own}

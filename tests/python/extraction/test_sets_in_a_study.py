@@ -8,6 +8,7 @@ import SimpleITK as sitk
 from scipy import ndimage
 
 from crlmrad import InputError, load_study
+from crlmrad.extraction import reliability
 from crlmrad.features import patient, sets
 from crlmrad.pipeline.survey import survey
 from crlmrad.study.structures import Structures
@@ -30,6 +31,10 @@ def test_every_set_reaches_the_models_the_stability_and_the_methods(patients, tm
     assert all(features[name].notna().all(axis=None) for name in chosen)
     assert features["extent"].columns.tolist() == ["lesion_count", "total_lesion_ml"]
     assert features["extent"].equals(features["burden"][["lesion_count", "total_lesion_ml"]])
+    each = table(out / "each_lesion.csv")
+    assert list(each.columns[:4]) == ["cohort", "patient", "lesion", "volume_ml"]
+    volumes = each.groupby("patient").volume_ml.sum()
+    assert volumes.tolist() == pytest.approx(features["extent"].total_lesion_ml.tolist())
     icc = table(out / "stability.csv").set_index(["feature_set", "feature"]).icc
     assert list(icc.index.unique(0)) == chosen
     assert 0 < icc["burden", "total_lesion_ml"] < 1
@@ -172,3 +177,24 @@ def test_a_lung_tumour_from_pinnacle_extracts_from_the_command_line(reference_da
     assert regions.total_lesion_ml == pytest.approx(23_611 * 0.9766**2 * 3 / 1000, rel=0.001)
     assert lmax.drop("patient").notna().sum() == 1246
     assert not (tmp_path / "ratio.csv").exists()
+
+
+def test_stability_reads_no_test_patient_of_a_split_and_no_table(tmp_path, measured, monkeypatch):
+    write_cohort(tmp_path, {f"P{seed}": varied(seed) for seed in range(24)})
+    rows = [f"P{seed},{seed % 3},{seed % 5}" for seed in range(24)]
+    (tmp_path / "genes.csv").write_text("\n".join(["patient,kras,braf", *rows]))
+    real, seen = reliability._perturb, []
+    monkeypatch.setattr(
+        reliability, "_perturb", lambda case, *rest: seen.append(case.patient) or real(case, *rest)
+    )
+    study = STUDY.replace("images.csv}", "images.csv, split: 0.3, tables: {genes: genes.csv}}")
+    inputs, _ = measured(tmp_path, "feature_sets: [lmax, genes]\nstability: true", study)
+    discovery, test = inputs.cohorts
+    assert sorted(seen) == sorted(discovery.table.index)
+    assert list(inputs.icc) == ["lmax"]
+    record = inputs.record["regions"]
+    assert [one["source"] for one in record["sets"]] == ["region", "table"]
+    assert {one["cohort"]: one["hand"] for one in record["liver_drawn_by"]} == {
+        discovery.name: len(seen),
+        test.name: 24 - len(seen),
+    }
