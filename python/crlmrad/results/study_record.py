@@ -9,6 +9,7 @@ import pandas as pd
 from crlmrad import rbridge
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.outcomes import HORIZONS, SHARE_AT_RISK
+from crlmrad.evaluation.adjusted import MAX_SIZE_CORRELATION
 from crlmrad.evaluation.discrimination import RATIO_OVERLAP
 from crlmrad.evaluation.explanation import TOP
 from crlmrad.features.sets import chosen_sets, set_label
@@ -71,6 +72,7 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
             "horizon_at_risk": SHARE_AT_RISK,
             "ratio_overlap": RATIO_OVERLAP,
             **rbridge.call("inference_constants").iloc[0].to_dict(),
+            "max_size_correlation": MAX_SIZE_CORRELATION,
             "ridge": RIDGE,
             "base_penalty": PENALTY,
             "margin_mm": MARGIN_MM,

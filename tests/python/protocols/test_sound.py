@@ -152,3 +152,12 @@ def test_imputed_values_get_a_complete_case_check():
 def test_a_study_whose_models_cannot_be_fitted_is_refused():
     with pytest.raises(InputError, match="survival models need event times"):
         evaluated(synthetic("d", 40, 1).untimed(), models=("cox_net",))
+
+
+def test_a_total_volume_that_repeats_the_size_gets_no_ratio_and_spoils_none():
+    patients, rng = synthetic("d", 60, 3), np.random.default_rng(0)
+    volume = patients.inputs["size"]["size"] ** 3 * rng.lognormal(0, 0.01, 60)
+    patients.inputs["extent"] = pd.DataFrame({"count": rng.integers(1, 4, 60) * 1.0, "ml": volume})
+    ratios = evaluated(patients).tables["adjusted"].set_index("term")
+    assert list(ratios.index[ratios.ratio.isna()]) == ["ml"]
+    assert 0.3 < ratios.lower["size"] < ratios.upper["size"] < 3
