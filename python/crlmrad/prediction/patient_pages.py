@@ -81,7 +81,7 @@ def _maps(
         return None
     here = [features[at] for at in np.argsort(-np.abs(shap).mean(axis=0), kind="stable")]
     # A combined model may have given its score no weight, and then no feature leads.
-    read = {one for one in compress(features, shap.any(axis=0)) if is_feature_set(one[0])}
+    read = {one for one in compress(features, np.abs(shap).sum(axis=0)) if is_feature_set(one[0])}
     extraction = Extraction.from_dict(about.extraction)
     leading = leading_mappable((one for one in [*about.leading, *here] if one in read), extraction)
     if leading is None:
