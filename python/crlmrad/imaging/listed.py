@@ -94,8 +94,8 @@ def _case(row: Row, folder: Path, structures: Structures) -> tuple[Case, list[Pr
     if not row["image"]:
         raise InputError("The `image` cell is empty. Name the CT's file.")
     refuse_absent(folder / row["image"])
-    if row.get("series"):
-        structures = structures.model_copy(update={"series": [row["series"]]})
+    # A column of numbers with gaps is often saved as 2.0.
+    series = [row["series"].removesuffix(".0")] if row.get("series") else []
     roles_of, notes = _mask_paths(row, folder, structures)
     # What has no cell of its own is looked for in the other masks' files.
     sought = [role for role in structures.patterns if not row[role]]
@@ -112,7 +112,7 @@ def _case(row: Row, folder: Path, structures: Structures) -> tuple[Case, list[Pr
     with reading(sources[0].file.label):
         refuse_unfilled(sources, structures)
     with reading("column `image`"):
-        scan = open_scan(folder / row["image"], structures, sources)
+        scan = open_scan(folder / row["image"], structures, sources, series)
     case, doubts = fitted(Case(row["patient"], scan, tuple(sources), structures))
     for found in together:
         refuse_rivals(found, case.scan.grid)

@@ -42,7 +42,7 @@ def read_image(
     identifying header is kept. `trust` is as under `structures` in a study file.
     """
     structures = _settings(series=series, trust=trust)
-    scan = open_scan(Path(path), structures)
+    scan = open_scan(Path(path), structures, named=structures.series)
     notes = scan.check(structures.trust)
     if isinstance(scan, Series):
         notes += scan.check_gaps(structures.trust)
@@ -93,12 +93,14 @@ def read_structures(
     return structures
 
 
-def open_scan(path: Path, structures: Structures, sources: Sequence[Source] = ()) -> Scan:
-    """The CT at `path`, from headers alone. Of several, the one under the masks `sources`."""
+def open_scan(
+    path: Path, structures: Structures, sources: Sequence[Source] = (), named: Sequence[str] = ()
+) -> Scan:
+    """The CT at `path`, from headers. Of several, the `named` one, or that under `sources`."""
     refuse_absent(path)
     if is_volume_file(path):
         return open_volume(path, structures.trust)
-    return listed_series(read_export(path), sources, structures)
+    return listed_series(read_export(path), sources, structures, named)
 
 
 def open_outlines(path: Path, structures: Structures) -> list[Outlines]:

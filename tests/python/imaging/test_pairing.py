@@ -184,15 +184,26 @@ def test_a_masks_grid_chooses_the_series_and_else_a_setting_does(tmp_path):
     assert "`structures: {series: NUMBER}`" in ph.refusal_of(table)
     ph.assert_regions(ph.regions_of(table, series=["venous", "portal*"]), TRUTH)
     ph.assert_same_image(read_image(folder, series="7"), OTHER.ct)
-    table.write_text("patient,image,liver,lesions,series\nP1,dicom,Liver.nrrd,Tumor_*,3\n")
+    table.write_text("patient,image,liver,lesions,series\nP1,dicom,Liver.nrrd,Tumor_*,3.0\n")
     ph.assert_regions(ph.regions_of(table), TRUTH)
+    table.write_text(table.read_text().replace("3.0", "9"))
+    assert "No series fits '9'" in ph.refusal_of(table)
 
 
-def test_outlines_can_be_read_on_another_phase_than_they_refer_to(tmp_path):
-    early = ph.ct_slices(OTHER.ct)
-    ph.save(tmp_path, *early, *ph.ct_slices(TRUTH.ct, SeriesNumber=3), ph.seg(TRUTH.masks, early))
+def test_the_studys_series_never_moves_outlines_off_the_phase_that_they_refer_to(tmp_path):
+    early, portal = ph.ct_slices(OTHER.ct), ph.ct_slices(TRUTH.ct, SeriesNumber=3)
+    ph.save(tmp_path, *early, *portal, ph.seg(TRUTH.masks, portal))
+    ph.assert_regions(ph.regions_of(tmp_path, series="2"), TRUTH)
+
+
+def test_structures_drawn_on_different_phases(tmp_path):
+    early, portal = ph.ct_slices(OTHER.ct), ph.ct_slices(TRUTH.ct, SeriesNumber=3)
+    lesions = dict(TRUTH.masks)
+    liver = {"Liver": lesions.pop("Liver")}
+    ph.save(tmp_path, *early, *portal, ph.seg(liver, early), ph.seg(lesions, portal))
+    assert "drawn on different series" in ph.refusal_of(tmp_path)
     (case,), (problem,) = find_cases(tmp_path, Structures(series="3"))
-    assert "does not refer to CT series 3" in problem.problem
+    assert "all are read on CT series 3" in problem.problem
     ph.assert_regions(load_regions(case), TRUTH)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from crlmrad.errors import InputError, Problem
 from crlmrad.imaging.case import Case
 from crlmrad.imaging.dicom.export import read_export, refuse_other_modality
-from crlmrad.imaging.dicom.phases import series_under
+from crlmrad.imaging.dicom.phases import asked_for, series_under
 from crlmrad.imaging.dicom.segmentation import Segmentation
 from crlmrad.imaging.dicom.series import Series
 from crlmrad.imaging.dicom.slices import grouped
@@ -112,7 +112,11 @@ def _case(
         scan, doubts = series_under(file, source.numbers, series, structures)
         scans[scan] = file
         notes += warnings_of(patient, file.label, doubts)
-    if len(scans) > 1:
+    if len(scans) > 1 and len(asked := asked_for(list(scans), structures.series)) == 1:
+        (scan,) = asked
+        cause = f"The structures were drawn on different series, and all are read on {scan.label}."
+        notes += warnings_of(patient, "", [cause])
+    elif len(scans) > 1:
         choices = "; ".join(f"{file.summary} on {one.label}" for one, file in scans.items())
         raise InputError(
             f"The structures were drawn on different series: {choices}. Choose the outlines with "

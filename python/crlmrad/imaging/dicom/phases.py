@@ -1,6 +1,7 @@
 """Choose among a patient's phases, passes and reformats.
 
-The study's `series` decides first, then the segmentation's references, then its grid.
+The segmentation's references decide first, then its grid. The study's `series` comes last: it is
+given to settle a few patients, and must not move the others' outlines to another phase.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from crlmrad.imaging.dicom.series import Series
 from crlmrad.imaging.dicom.stacking import stack
 from crlmrad.imaging.fit import check_frame
 from crlmrad.imaging.geometry import align, same_box
-from crlmrad.imaging.names import matches
+from crlmrad.imaging.names import listing, matches
 from crlmrad.imaging.refusals import FileError, reading
 from crlmrad.imaging.remedies import doubt, setting
 from crlmrad.imaging.segments import Outlines
@@ -24,28 +25,34 @@ from crlmrad.imaging.volume_files import MaskFile
 from crlmrad.study.structures import Structures
 
 
-def listed_series(export: Export, sources: Sequence[Source], structures: Structures) -> Series:
-    """The series of a folder that the user named, under the masks `sources` if there are any."""
+def listed_series(
+    export: Export, sources: Sequence[Source], structures: Structures, named: Sequence[str]
+) -> Series:
+    """The series of a folder that the user `named` for this patient, or that is under `sources`."""
     if export.damaged:
         raise export.damaged[0][1]
     series = stack(export.slices)
     if not series:
         refuse_other_modality(set().union(*export.modalities.values()))
-    series = asked_for(series, structures) or series
+    if named and series:
+        if not (found := asked_for(series, named)):
+            raise InputError(f"No series fits '{listing(named)}'. Name one of: {_choices(series)}.")
+        series = found
     for source in sources:
         if source.roles and isinstance(source.file, Segmentation):
             series = _referenced(source.file, series) or series
         if source.roles and len(series) > 1:
             series = _best_fitting(source.file, source.numbers, series)
+    series = asked_for(series, structures.series) or series
     if len(series) > 1:
         outlined = [one for file in export.segmentations for one in _referenced(file, series)]
         series = list(dict.fromkeys(outlined)) or series
     return the_one(series)
 
 
-def asked_for(series: list[Series], structures: Structures) -> list[Series]:
-    """Those of several `series` that fit the first of the study's patterns that any fits."""
-    for pattern in structures.series if len(series) > 1 else ():
+def asked_for(series: list[Series], patterns: Sequence[str]) -> list[Series]:
+    """Those of `series` that fit the first of `patterns` that any fits."""
+    for pattern in patterns:
         if found := [one for one in series if any(matches(a, [pattern]) for a in one.aliases)]:
             return found
     return []
@@ -55,12 +62,16 @@ def series_under(
     file: Segmentation, numbers: set[int] | None, series: list[Series], structures: Structures
 ) -> tuple[Series, list[str]]:
     """The series to read `file` on, with a warning unless its references led there."""
-    asked = asked_for(series, structures)
-    if found := _referenced(file, asked or series):
-        return the_one(_best_fitting(file, numbers, found) if len(found) > 1 else found), []
+
+    def narrowed(found: list[Series]) -> Series:
+        found = _best_fitting(file, numbers, found) if len(found) > 1 else found
+        return the_one(asked_for(found, structures.series) or found)
+
+    if found := _referenced(file, series):
+        return narrowed(found), []
     if not series:
         return the_one(series), []
-    found, trust = asked or series, structures.trust
+    found, trust = series, structures.trust
     with reading(file.label):
         if not file.frame_of_reference or not any(one.frame_of_reference for one in found):
             cause = "Neither a reference nor a frame of reference ties it to a CT."
@@ -68,10 +79,7 @@ def series_under(
         alike = [one for one in found if one.frame_of_reference == file.frame_of_reference]
         if not alike:
             check_frame(file.frame_of_reference, max(s.frame_of_reference for s in found), trust)
-    found = alike or found
-    scan = the_one(_best_fitting(file, numbers, found) if len(found) > 1 else found)
-    if asked:
-        return scan, [f"It does not refer to {scan.label}, on which `series` has it read."]
+    scan = narrowed(alike or found)
     return scan, [
         f"Its references to the CT are broken, so it was matched to {scan.label} by position, "
         "and may have been drawn on another phase."
@@ -87,13 +95,16 @@ def the_one(series: Sequence[Series]) -> Series:
     if len(series) > 1:
         series = [one for one in series if one.in_hounsfield_units] or series
     if len(series) > 1:
-        choices = "; ".join(f"{one.label} ({len(one.slices)} slices)" for one in series)
         codes = ", ".join(dict.fromkeys(one.code for one in series if one.code))
         raise InputError(
-            f"It cannot be told which series is meant: {choices}. Choose one with "
+            f"It cannot be told which series is meant: {_choices(series)}. Choose one with "
             f"{setting('series', 'NUMBER')}, by its number ({codes or 'none'}) or its description."
         )
     return series[0]
+
+
+def _choices(series: Sequence[Series]) -> str:
+    return "; ".join(f"{one.label} ({len(one.slices)} slices)" for one in series)
 
 
 def _referenced(file: Segmentation, series: list[Series]) -> list[Series]:
