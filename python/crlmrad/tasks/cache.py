@@ -17,7 +17,7 @@ from crlmrad.tasks.signing import user_secret
 
 _SIGNATURE_BYTES = hashlib.sha256().digest_size
 _LENGTH_BYTES = 8
-_DIGEST_NAME = re.compile(r"(run-)?[0-9a-f]{64}")
+_DIGEST_NAME = re.compile(r"(run-|piece-)?[0-9a-f]{64}")
 # The coarsest file-system clock in use. Two changes within one tick can leave the same stamp.
 CLOCK_TICK_NS = 2_000_000_000
 

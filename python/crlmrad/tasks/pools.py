@@ -115,7 +115,7 @@ class DaskPool:
 
     def keep(self, task: Task, future: Future) -> None:
         """Put the result in the cache, which a cluster's workers need not see."""
-        self._cache.put(task.key, future.result())
+        future.result().store(self._cache, task.key)
 
     def rest(self) -> None:
         """Dask forgets a task's arguments by itself."""

@@ -1,6 +1,5 @@
 """Run tasks in parallel, each at most once."""
 
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
@@ -11,6 +10,7 @@ from crlmrad.errors import InputError
 from crlmrad.tasks import progress
 from crlmrad.tasks.cache import Cache
 from crlmrad.tasks.digests import Digests
+from crlmrad.tasks.entries import loaded
 from crlmrad.tasks.failures import WorkerLostError
 from crlmrad.tasks.fingerprint import fingerprint
 from crlmrad.tasks.pools import DaskPool, LocalPool, Task, default_jobs
@@ -22,8 +22,8 @@ class Runner:
     """Cached, parallel `map`. Workers start when the first task that is not cached needs them.
 
     Even with one job the tasks run in a worker, so that they run alike for any number of jobs.
-    `computed` and `reused` count the tasks so far, and `reached` holds their keys, each
-    with the module of its function.
+    `computed` and `reused` count the tasks so far, and `reached` holds the keys of their
+    entries, each with the module of its function.
     """
 
     def __init__(self, cache: Path, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -70,12 +70,18 @@ class Runner:
         """
         digests, state = Digests(), fingerprint(function, code)
         keys = [digests.of((function, state, each)) for each in identities or arguments]
-        self.reached |= dict.fromkeys(keys, getattr(function, "func", function).__module__)
+        home = getattr(function, "func", function).__module__
         results: dict[str, T] = {}
         missing: dict[str, Task] = {}
+
+        def take(key: str) -> bool:
+            if found := loaded(self.cache, key):
+                results[key] = found.value
+                self.reached |= dict.fromkeys(found.keys, home)
+            return bool(found)
+
         for i, key in enumerate(keys):
-            if (content := self.cache.get(key)) is not None:
-                results[key] = pickle.loads(content)
+            if take(key):
                 self.reused += 1
                 continue
             name = names[i] if names else f"task {i + 1} of {len(keys)}"
@@ -88,9 +94,8 @@ class Runner:
             self.cache.folder.mkdir(parents=True, exist_ok=True)
             try:
                 for task in self._compute(label, list(missing.values())):
-                    if (content := self.cache.get(task.key)) is None:
+                    if not take(task.key):
                         raise WorkerLostError("The cache was deleted during the run. Run again.")
-                    results[task.key] = pickle.loads(content)
                     self.computed += 1
             except BaseException:
                 self.release_workers()

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from crlmrad.errors import InputError
 from crlmrad.tasks import progress
 from crlmrad.tasks.cache import Cache
+from crlmrad.tasks.entries import Packed, packed
 from crlmrad.tasks.sharing import Parcel
 
 # A sum split over threads is added in another order, so one thread is what makes the numbers
@@ -56,10 +57,10 @@ def start_local(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def perform(function: Callable[..., Any], arguments: tuple, progress_file: Path) -> bytes:
+def perform(function: Callable[..., Any], arguments: tuple, progress_file: Path) -> Packed:
     """The pickled result of one task, as it goes into the cache."""
     with progress.reporting_to(progress_file):
-        return pickle.dumps(function(*arguments), protocol=5)
+        return packed(function(*arguments))
 
 
 def perform_into(cache: Cache, key: str, call: Parcel) -> None:
@@ -68,10 +69,10 @@ def perform_into(cache: Cache, key: str, call: Parcel) -> None:
     It must not go back through the pool's pipe: if a worker is killed halfway through a long
     message, the pool waits for the rest for ever.
     """
-    cache.put(key, perform(*call.open()))
+    perform(*call.open()).store(cache, key)
 
 
-def perform_on_cluster(task: bytes, code: tuple[str, ...], expected: str) -> bytes:
+def perform_on_cluster(task: bytes, code: tuple[str, ...], expected: str) -> Packed:
     """`perform`, in a worker that we did not start and that may hold another installation."""
     from crlmrad.tasks.fingerprint import fingerprint
 

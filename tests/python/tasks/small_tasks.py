@@ -1,6 +1,7 @@
 """Tasks for the runner's tests. Workers import them by name."""
 
 import os
+import random
 import signal
 import time
 from dataclasses import dataclass
@@ -17,6 +18,10 @@ def square(x):
 
 def started_at(x):
     return time.monotonic_ns()
+
+
+def figure(x):
+    return {f"{x}.png": random.Random(1).randbytes(300_000)}
 
 
 def span(x):

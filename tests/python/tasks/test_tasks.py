@@ -110,6 +110,24 @@ def test_a_shared_array_is_sent_once_and_no_task_sees_anothers_changes(runner, t
     assert {file.name for file in runner.cache.folder.iterdir()} == set(runner.reached)
 
 
+def test_a_file_in_several_results_is_stored_once_and_kept_while_one_needs_it(runner):
+    results = runner.map("", tasks.figure, NUMBERS, code=())
+    assert results == [tasks.figure(x) for (x,) in NUMBERS]
+    folder = runner.cache.folder
+    assert sum(file.stat().st_size for file in folder.iterdir()) < 1.1 * len(results[0]["1.png"])
+
+    with Runner(folder, jobs=1) as later:
+        later.map("", tasks.figure, NUMBERS[:1], code=())
+        later.cache.keep_only(later.reached)
+        assert len(list(folder.iterdir())) == 2
+        assert later.map("", tasks.figure, NUMBERS[:1], code=()) == results[:1]
+        assert later.computed == 0
+
+        next(folder.glob("piece-*")).unlink()
+        assert later.map("", tasks.figure, NUMBERS[:1], code=()) == results[:1]
+        assert later.computed == 1
+
+
 def test_tasks_that_would_not_fit_in_memory_together_run_one_by_one(tmp_path):
     with Runner(tmp_path, jobs=2) as runner:
         spans = runner.map("", tasks.span, [(x,) for x in range(4)], code=(), memory_gb=1e6)
