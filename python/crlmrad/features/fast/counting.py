@@ -12,15 +12,17 @@ from numba import njit, uint64
 from crlmrad.features.fast.lanes import WHOLE_LANES, add, filled, if_equal, load, store
 
 _DIRECTIONS = 13
-# Stretches of this many positions are compared at once, in the region or not, so that the loops
-# vectorise. The grid must end with as many zeros.
-CHUNK = 64
+# The directions of one cell fill a cache line, and need no multiplication to be found.
+_ROOM = 16
+# Stretches of up to this many positions are compared at once, in the region or not. The grid must
+# end with as many zeros.
+CHUNK = 2 * WHOLE_LANES
 
 
 @njit(cache=True)
 def place(levels: np.ndarray, voxels: np.ndarray, grid: np.ndarray) -> np.ndarray:
     for k in range(len(voxels)):
-        grid[uint64(voxels[k])] = levels[k]
+        grid[uint64(voxels[uint64(k)])] = levels[k]
     return grid
 
 
@@ -31,16 +33,14 @@ def count_pairs_and_runs(
     """One pass for both co-occurrences and runs, with one count for each voxel and direction.
 
     A voxel of level g whose neighbour in direction d has another level h counts in
-    table[g, d, h]. Otherwise it is the n-th of a run, and counts in table[g, d, top + n].
+    table[g, h, d]. Otherwise it is the n-th of a run, and counts in table[g, top + n, d].
     Also returns, for each voxel, a bit for each direction in which the neighbour has its level.
     """
     width = top + longest + 1
-    table = np.zeros((top + 1, _DIRECTIONS, width), np.uint32)
+    table = np.zeros((top + 1, width, _ROOM), np.uint32)
     cells, links = table.reshape(-1), np.empty(len(voxels), np.uint16)
-    columns, bits = (
-        np.empty((_DIRECTIONS, WHOLE_LANES), np.uint16),
-        np.empty(WHOLE_LANES, np.uint16),
-    )
+    columns = np.empty((_DIRECTIONS, WHOLE_LANES), np.uint16)
+    bits = np.empty(WHOLE_LANES, np.uint16)
     # Run lengths are needed one plane back only, so they are kept in a ring. Its first lanes are
     # repeated after its end, for a stretch that runs over.
     wrap = (1 << int(np.log2(steps.max() + 2 * WHOLE_LANES) + 1)) - 1
@@ -48,7 +48,7 @@ def count_pairs_and_runs(
     runs = np.zeros(_DIRECTIONS * ring, np.int16)
     zero, one, k, run = filled(0), filled(1), 0, 0
     while k < len(voxels):
-        start = voxels[k]
+        start = voxels[uint64(k)]
         levels, linked, here = load(grid, start), zero, start & wrap
         for d in range(1, _DIRECTIONS):
             others, row = load(grid, start - steps[d]), d * ring + WHOLE_LANES
@@ -62,14 +62,14 @@ def count_pairs_and_runs(
             store(columns, d * WHOLE_LANES, if_equal(levels, others, add(nth, filled(top)), others))
             linked = add(linked, if_equal(levels, others, filled(1 << d), zero))
         store(bits, 0, linked)
-        while k < len(voxels) and voxels[k] < start + WHOLE_LANES:
-            at, level = uint64(voxels[k] - start), grid[uint64(voxels[k])]
-            other, row = grid[uint64(voxels[k] - 1)], level * _DIRECTIONS * width
+        while k < len(voxels) and voxels[uint64(k)] < start + WHOLE_LANES:
+            at, level = uint64(voxels[uint64(k)] - start), grid[uint64(voxels[uint64(k)])]
+            other, row = grid[uint64(voxels[uint64(k)] - 1)], uint64(level) * uint64(width * _ROOM)
             alike = np.int64(level == other)
             run = run * alike + 1
-            cells[uint64(row + other + alike * (top + run - other))] += np.uint32(1)
+            cells[row + uint64((other + alike * (top + run - other)) * _ROOM)] += np.uint32(1)
             for d in range(1, _DIRECTIONS):
-                cells[uint64(row + d * width + columns[d, at])] += np.uint32(1)
+                cells[row + uint64(columns[d, at] * _ROOM + d)] += np.uint32(1)
             links[uint64(k)] = bits[at] + alike
             k += 1
     return table, links
@@ -85,11 +85,11 @@ def pair_cells(table: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, ...]
     for d in range(_DIRECTIONS):
         for row, i in enumerate(present):
             alike = 0
-            for column in range(top + 1, table.shape[2]):
-                alike += table[i, d, column]
+            for column in range(top + 1, table.shape[1]):
+                alike += table[i, column, d]
             for k in range(row, len(present)):
                 j = present[k]
-                count = alike if i == j else np.int64(table[i, d, j] + table[j, d, i])
+                count = alike if i == j else np.int64(table[i, j, d] + table[j, i, d])
                 cells[0, c], cells[1, c], cells[2, c] = i, j, count
                 c += count > 0
         starts[d + 1] = c
@@ -101,7 +101,7 @@ def run_cells(
     table: np.ndarray, present: np.ndarray, extends: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """The runs in that table, for the directions in which the region `extends`."""
-    top, longest = len(table) - 1, table.shape[2] - len(table)
+    top, longest = len(table) - 1, table.shape[1] - len(table)
     starts = np.zeros(_DIRECTIONS + 1, np.uint32)
     cells = np.empty((3, _DIRECTIONS * len(present) * longest), np.uint32)
     c = 0
@@ -109,10 +109,10 @@ def run_cells(
         for i in present[: len(present) * extends[d]]:
             reaching, length = 0, 1
             for column in range(top + 1):
-                reaching += table[i, d, column]
+                reaching += table[i, column, d]
             # A run of length n has an n-th voxel and none after it.
             while reaching:
-                longer = np.int64(table[i, d, top + length + 1]) if length < longest else 0
+                longer = np.int64(table[i, top + length + 1, d]) if length < longest else 0
                 cells[0, c], cells[1, c], cells[2, c] = i, length, reaching - longer
                 c += reaching > longer
                 reaching, length = longer, length + 1

@@ -12,6 +12,7 @@ from crlmrad.features.fast.cells import kernel
 
 # Cells before they are tallied: the start of each matrix, and the i and j of every item in it.
 Items = tuple[np.ndarray, np.ndarray, np.ndarray]
+_NO_PLACE = np.iinfo(np.int16).max
 
 
 @kernel
@@ -105,24 +106,22 @@ def run_items(tones: np.ndarray, lines: np.ndarray, goes_on: np.ndarray) -> Item
 def zone_sizes(tones: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """The size of each zone at its first place, and 0 at its others."""
     places, kernels = tones.shape
-    first, least = np.empty_like(tones), np.empty(kernels, np.int16)
+    first = np.empty_like(tones)
     for k in range(places):
         first[k] = k
     # Neighbours of one level take the lesser of their labels, to and fro until nothing changes.
-    forward, changed = True, np.int16(1)
-    while changed:
-        changed = np.int16(0)
-        for step in range(len(pairs)):
-            pair = step if forward else len(pairs) - 1 - step
+    unlinked, before, total = np.empty(kernels, np.int16), -1, 0
+    while total != before:
+        for step in range(1 - len(pairs), len(pairs)):
+            pair = uint64(len(pairs) - 1 - abs(step))
             a, b = pairs[pair, 0], pairs[pair, 1]
             for w in range(kernels):
-                linked = tones[a, w] == tones[b, w]
-                least[w] = min(first[a, w], first[b, w]) if linked else places
-            for place in (a, b):
-                for w in range(kernels):
-                    changed = np.int16(changed | np.int16(least[w] < first[place, w]))
-                    first[place, w] = min(first[place, w], least[w])
-        forward = not forward
+                unlinked[w] = 0 if tones[a, w] == tones[b, w] else _NO_PLACE
+            for w in range(kernels):
+                first[a, w] = min(first[a, w], np.int16(first[b, w] | unlinked[w]))
+            for w in range(kernels):
+                first[b, w] = min(first[b, w], np.int16(first[a, w] | unlinked[w]))
+        before, total = total, first.sum()
     sizes = np.zeros_like(tones)
     for k in range(places):
         for w in range(kernels):
