@@ -1,19 +1,19 @@
 """Time the fast engine against PyRadiomics on real scans, and compare their values.
 
-    python benchmarks/extraction.py [patient] [lesion] [cohort] [agreement] [scaling]
+    python benchmarks/extraction.py [patient] [lesion] [cohort] [agreement] [scaling] [--full]
 
-With no part named, all of them run. CRLMRAD_REFERENCE_DATA names the folder of reference data.
+With no part named, all of them run, in under four minutes. Without --full, PyRadiomics' time for
+the cohort is scaled from one patient a worker. CRLMRAD_REFERENCE_DATA names the reference data.
 Each measurement has a process of its own, on one thread, with the kernels already compiled.
 """
 
 import argparse
 import os
-import resource
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -22,17 +22,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import SimpleITK as sitk
-from measure import measure
+from measure import heading, measure, peak_mb, row
 
 from crlmrad import read_image
 from crlmrad.features.agreement import CLOSE_TOLERANCE, relative_difference
 from crlmrad.features.extract import extract_regions
 from crlmrad.imaging.cases import find_cases
+from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.regions import load_regions
 from crlmrad.study.structures import Structures
 from crlmrad.tasks.worker import ENVIRONMENT
 
-Scene = tuple[sitk.Image, dict[str, sitk.Image]]
+Scene = tuple[sitk.Image, dict[str, Mask]]
 
 ENGINES = ("fast", "pyradiomics")
 SETTINGS = ("hounsfield", "paper")
@@ -52,23 +53,23 @@ def both_regions(images: Path, volume_factor: float = 1) -> Scene:
     """The first patient; enlarged by widening the voxels, which resampling turns into more."""
     regions = load_regions(find_cases(images, Structures())[0][0])
     spacing = np.array(regions.image.GetSpacing()) * np.cbrt(volume_factor)
-    for image in (regions.image, regions.lmax, regions.background):
-        image.SetSpacing(spacing)
-    return regions.image, {"lmax": regions.lmax, "background": regions.background}
+    regions.image.SetSpacing(spacing)
+    return regions.image, {name: regions.masks[name] for name in ("lmax", "background")}
 
 
-def small_lesion(image: sitk.Image) -> Scene:
-    """A ball of 1 ml in the middle of the scan."""
-    shape, spacing = image.GetSize()[::-1], image.GetSpacing()[::-1]
-    axes = np.ogrid[tuple(slice(-(size // 2), size - size // 2) for size in shape)]
+def small_lesion(image: sitk.Image, at_edge: bool = False) -> Scene:
+    """A ball of 1 ml in the middle of the scan, or half of one in its first slices."""
+    shape, spacing = np.array(image.GetSize()[::-1]), image.GetSpacing()[::-1]
+    centre = shape // 2 * (not at_edge, 1, 1)
+    axes = np.ogrid[tuple(map(slice, -centre, shape - centre))]
     squared_mm = sum(np.float32(axis * mm) ** 2 for axis, mm in zip(axes, spacing, strict=True))
-    mask = sitk.GetImageFromArray((squared_mm <= RADIUS_OF_1_ML**2).view(np.uint8))
-    mask.CopyInformation(image)
-    return image, {"lesion": mask}
+    return image, {"lesion": Mask.cropped(squared_mm <= RADIUS_OF_1_ML**2)}
 
 
-def lesion_in(scan: Path) -> Scene:
-    return small_lesion(read_image(scan))
+def lesion_in(scan: Path, spacing: tuple[float, ...] = (), at_edge: bool = False) -> Scene:
+    image = read_image(scan)
+    image.SetSpacing(spacing or image.GetSpacing())
+    return small_lesion(image, at_edge)
 
 
 def extract(scene: Callable[[], Scene], extraction: str, engine: str) -> Measured:
@@ -82,8 +83,7 @@ def _extract(scene: Callable[[], Scene], extraction: str, engine: str) -> Measur
     start = time.process_time()
     values = pd.concat(extract_regions(image, masks, extraction, engine))
     seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Measured(values, seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return Measured(values, seconds, peak_mb())
 
 
 def noise() -> Scene:
@@ -92,23 +92,19 @@ def noise() -> Scene:
     return small_lesion(image)
 
 
-def extract_by_command(images: Path, options: argparse.Namespace, engine: str) -> Measured:
-    """Wall time of `crlmrad extract`, and the peak memory of its largest process."""
-    out = images.with_name(engine)
-    command = [sys.executable, "-m", "crlmrad", "extract", images, "--out", out, "--engine", engine]
-    cost = measure(*command, "--extraction", options.extraction, "--jobs", options.jobs)
-    values = pd.read_csv(out / "features.csv", index_col="patient").stack()
+def extract_by_command(options: argparse.Namespace, engine: str, patients: int) -> Measured:
+    """Wall time of `crlmrad extract` on copies of a patient, and its largest process's memory."""
+    first = pd.read_csv(options.images, dtype=str).iloc[0]
+    paths = {name: options.images.parent / first[name] for name in ("image", "liver", "lesions")}
+    copies = pd.DataFrame([{"patient": f"copy-{n}"} | paths for n in range(patients)])
+    with TemporaryDirectory() as folder:
+        images, out = Path(folder, "images.csv"), Path(folder, "features")
+        copies.to_csv(images, index=False)
+        command = sys.executable, "-m", "crlmrad", "extract", images, "--out", out
+        settings = "--engine", engine, "--extraction", options.extraction, "--jobs", options.jobs
+        cost = measure(*command, *settings)
+        values = pd.read_csv(out / "features.csv", index_col="patient").stack()
     return Measured(values, cost.seconds, cost.peak_mb)
-
-
-def heading(title: str, *columns: str) -> None:
-    print(f"\n{title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def agreement_cells(values: pd.Series, expected: pd.Series) -> tuple[str, ...]:
@@ -118,7 +114,7 @@ def agreement_cells(values: pd.Series, expected: pd.Series) -> tuple[str, ...]:
 
 
 def compare(extraction: str, fast: Measured, slow: Measured) -> None:
-    times = f"{fast.seconds:.2f}", f"{slow.seconds:.2f}", f"{slow.seconds / fast.seconds:.1f}x"
+    times = f"{fast.seconds:.3g}", f"{slow.seconds:.2f}", f"{slow.seconds / fast.seconds:.1f}x"
     memory = f"{fast.peak_mb:,.0f}", f"{slow.peak_mb:,.0f}"
     row(extraction, *times, *memory, *agreement_cells(fast.values, slow.values))
 
@@ -130,25 +126,38 @@ def patient(options: argparse.Namespace) -> None:
 
 
 def lesion(options: argparse.Namespace) -> None:
-    heading("A 1 ml lesion alone in a whole scan, CPU seconds.", "Settings", *COMPARISON)
-    for extraction in SETTINGS:
-        scene = partial(lesion_in, options.scan)
-        compare(extraction, *(extract(scene, extraction, engine) for engine in ENGINES))
+    heading("A 1 ml lesion alone in a whole scan, CPU seconds.", "Case", *COMPARISON)
+    for case, extraction, changes in (
+        ("hounsfield", "hounsfield", {}),
+        ("paper", "paper", {}),
+        ("hounsfield, 1 x 1 x 3 mm", "hounsfield", {"spacing": (1, 1, 3)}),
+        (
+            "hounsfield, 2 mm slices, at the edge",
+            "hounsfield",
+            {"spacing": (0.8, 0.8, 2), "at_edge": True},
+        ),
+    ):
+        scene = partial(lesion_in, options.scan, **changes)
+        compare(case, *(extract(scene, extraction, engine) for engine in ENGINES))
 
 
 def cohort(options: argparse.Namespace) -> None:
+    few = options.patients if options.full else min(options.jobs, options.patients)
     title = (
         f"`crlmrad extract` on {options.patients} copies of the patient with {options.jobs} "
         "workers: wall time with start-up, reading and overlays; memory of the largest process."
     )
+    if few < options.patients:
+        title += f" PyRadiomics' time is SCALED from {few} copies, with start-up counted once."
     heading(title, "Settings", *COMPARISON)
-    first = pd.read_csv(options.images, dtype=str).iloc[0]
-    paths = {name: options.images.parent / first[name] for name in ("image", "liver", "lesions")}
-    copies = pd.DataFrame([{"patient": f"copy-{n}"} | paths for n in range(options.patients)])
-    with TemporaryDirectory() as folder:
-        images = Path(folder, "images.csv")
-        copies.to_csv(images, index=False)
-        compare(options.extraction, *(extract_by_command(images, options, e) for e in ENGINES))
+    fast = extract_by_command(options, "fast", options.patients)
+    slow = extract_by_command(options, "pyradiomics", few)
+    if few < options.patients:
+        short = extract_by_command(options, "fast", few)
+        start_up = short.seconds - (fast.seconds - short.seconds) * few / (options.patients - few)
+        scaled = start_up + (slow.seconds - start_up) * options.patients / few
+        fast, slow = replace(fast, values=short.values), replace(slow, seconds=scaled)
+    compare(options.extraction, fast, slow)
 
 
 def agreement(options: argparse.Namespace) -> None:
@@ -181,6 +190,7 @@ def main() -> None:
     parser.add_argument("--patients", type=int, default=12)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--factors", type=float, nargs="+", default=[1, 3, 10])
+    parser.add_argument("--full", action="store_true", help="run PyRadiomics on the whole cohort")
     options = parser.parse_args()
     if set(options.parts) - set(parts):
         parser.error(f"the parts are {', '.join(parts)}")

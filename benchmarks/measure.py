@@ -1,6 +1,8 @@
-"""Wall time and peak memory of a command."""
+"""Wall time and peak memory, and the tables that report them."""
 
+import resource
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -36,3 +38,19 @@ def measure(*command: object) -> Cost:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read()[-3000:]}")
     return Cost(seconds, peak / 1e6)
+
+
+def peak_mb() -> float:
+    """The most memory that this process has held."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

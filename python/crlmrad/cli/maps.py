@@ -79,12 +79,14 @@ def _image_and_mask(
             "--patient, --region and --segment-liver choose from a folder or table of patients. "
             "With one CT and a mask, the mask is the region: leave them out."
         )
-    image = read_image(options.images)
+    image = read_image(options.images, series=structures.series, trust=structures.trust)
     names = options.lesions or ["*"]
-    masks = read_structures(options.mask, image, names)
+    masks = read_structures(
+        options.mask, image, names, contours=structures.contours, trust=structures.trust
+    )
     if len(masks) != 1:
         listed = f" ({', '.join(masks)})" if masks else ""
         raise InputError(
             f"{len(masks)} structures were found in the mask{listed}. Name one with --lesions NAME."
         )
-    return image, *masks.values()
+    return image, masks.popitem()[1]

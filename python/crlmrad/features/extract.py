@@ -1,6 +1,6 @@
 """Radiomic features of regions in a CT, by either engine."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,6 @@ import pandas as pd
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
-from crlmrad.features.boxes import as_image
 from crlmrad.features.parameters import Settings
 from crlmrad.features.reference import reference_measurer
 from crlmrad.features.settings import Extraction, load_extraction
@@ -70,14 +69,6 @@ def _fast_engine() -> Callable[..., Callable[[Mask], dict[str, float]]]:
             f"The fast engine cannot start ({error}). Set NUMBA_CACHE_DIR to a writable folder."
         ) from error
     return fast_measurer
-
-
-def place_regions(
-    image: sitk.Image, masks: Iterable[sitk.Image], extraction: Extraction
-) -> tuple[sitk.Image, list[sitk.Image]]:
-    """The image in LPS, and each mask's region as a 0/1 image on that grid."""
-    image = usable_image(image)
-    return image, [as_image(placed_mask(mask, image, extraction), image) for mask in masks]
 
 
 def usable_image(image: sitk.Image) -> sitk.Image:

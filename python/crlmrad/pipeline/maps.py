@@ -1,6 +1,5 @@
 """`crlmrad maps`: feature maps as NIfTI files, which a viewer lays over the CT."""
 
-import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
@@ -25,10 +24,12 @@ from crlmrad.imaging.regions import Regions, load_regions
 from crlmrad.messages import suggestion
 from crlmrad.results.csv_files import write_problems
 from crlmrad.results.folder import ResultsFolder, open_results
+from crlmrad.results.record import write_record
 from crlmrad.results.schema import FORMAT_VERSION
 from crlmrad.study.measurement import LiverDrawing
 from crlmrad.study.structures import Structures
 from crlmrad.tasks.runner import Runner
+from crlmrad.tasks.stopwatch import Stopwatch
 
 log = logging.getLogger(__name__)
 
@@ -63,9 +64,11 @@ class Request:
 
 def map_mask(image: sitk.Image, mask: sitk.Image, out: Path, request: Request) -> int:
     """Write the maps of one mask to `out`, and return their number."""
-    with open_results(out, "maps") as folder:
-        written = request.write(image, mask, folder.staging)
-        _publish(folder, request)
+    clock = Stopwatch()
+    with open_results(out, "maps") as folder, Runner(folder.cache, request.jobs, None) as runner:
+        with clock.stage("maps"):
+            written = request.write(image, mask, folder.staging)
+        _publish(folder, request, clock, runner)
     return written
 
 
@@ -84,25 +87,24 @@ def map_patients(
     known = ["lmax", "lesions", *IN_THE_LIVER, *structures.others]
     if region not in known:
         raise InputError(f"--region: no region is called {region!r}. {suggestion(region, known)}")
-    cases, problems = _chosen(
-        *find_cases(images.absolute(), structures, need_liver=False), patients
-    )
-    written = 0
-    with open_results(out, "maps") as folder:
-        with Runner(folder.cache, request.jobs, None) as runner:
-            cases = with_livers({"": cases}, drawing or LiverDrawing(), runner)[""]
+    cases, problems = _chosen(*find_cases(images.absolute(), structures), patients)
+    written, clock = 0, Stopwatch()
+    with open_results(out, "maps") as folder, Runner(folder.cache, request.jobs, None) as runner:
+        cases = with_livers({"": cases}, drawing or LiverDrawing(), runner)[""]
+        runner.release_workers()
         for number, case in enumerate(cases, start=1):
             log.info("Mapping patient %d of %d", number, len(cases))
             place = folder.staging / patient_folder(case.patient)
             try:
-                written += _map_case(case, region, request, place, problems)
+                with clock.stage("maps"):
+                    written += _map_case(case, region, request, place, problems)
             except InputError as error:
                 shutil.rmtree(place, ignore_errors=True)
                 problems.append(refusal(case, error))
         if not written:
             raise InputError("\n- ".join([f"No map was made from {images}.", *map(str, problems)]))
         write_problems(problems, folder.staging / "problems.csv")
-        _publish(folder, request)
+        _publish(folder, request, clock, runner)
     return written, problems
 
 
@@ -148,12 +150,13 @@ def _masks(regions: Regions, region: str) -> Iterator[tuple[str, Mask]]:
         raise InputError(f"The patient has no {region}.")
 
 
-def _publish(folder: ResultsFolder, request: Request) -> None:
+def _publish(folder: ResultsFolder, request: Request, clock: Stopwatch, runner: Runner) -> None:
     record = {
         "format_version": FORMAT_VERSION,
         "versions": {"crlmrad": crlmrad.__version__},
         "extraction": extraction_record(request.extraction, request.engine, agreement=None),
         "voxelSetting": request.extraction.parameters.voxelSetting.model_dump(),
     }
-    (folder.staging / "run.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
+    write_record(record, folder.staging, clock, runner)
     folder.publish()
+    folder.drop_unreached(runner)

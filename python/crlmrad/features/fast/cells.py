@@ -36,7 +36,7 @@ def one_matrix(i: np.ndarray, j: np.ndarray, counts: np.ndarray) -> Cells:
 
 def blank_features(names: Iterable[str], rows: int) -> np.ndarray:
     """Records with a field for each name, for a kernel to fill."""
-    fields = np.dtype([(name, np.float64) for name in names])
+    fields = [(name, np.float64) for name in names]
     return np.full(rows * len(fields), np.nan).view(fields)
 
 

@@ -7,7 +7,7 @@ Indices are unsigned, to spare numba's test for negative ones.
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import int64, njit, uint64
 
 from crlmrad.features.fast.lanes import WHOLE_LANES, add, filled, if_equal, load, store
 
@@ -65,7 +65,7 @@ def count_pairs_and_runs(
         while k < len(voxels) and voxels[uint64(k)] < start + WHOLE_LANES:
             at, level = uint64(voxels[uint64(k)] - start), grid[uint64(voxels[uint64(k)])]
             other, row = grid[uint64(voxels[uint64(k)] - 1)], uint64(level) * uint64(width * _ROOM)
-            alike = np.int64(level == other)
+            alike = int64(level == other)
             run = run * alike + 1
             cells[row + uint64((other + alike * (top + run - other)) * _ROOM)] += np.uint32(1)
             for d in range(1, _DIRECTIONS):
@@ -89,7 +89,7 @@ def pair_cells(table: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, ...]
                 alike += table[i, column, d]
             for k in range(row, len(present)):
                 j = present[k]
-                count = alike if i == j else np.int64(table[i, j, d] + table[j, i, d])
+                count = alike if i == j else int64(table[i, j, d] + table[j, i, d])
                 cells[0, c], cells[1, c], cells[2, c] = i, j, count
                 c += count > 0
         starts[d + 1] = c
@@ -112,7 +112,7 @@ def run_cells(
                 reaching += table[i, column, d]
             # A run of length n has an n-th voxel and none after it.
             while reaching:
-                longer = np.int64(table[i, top + length + 1, d]) if length < longest else 0
+                longer = int64(table[i, top + length + 1, d]) if length < longest else 0
                 cells[0, c], cells[1, c], cells[2, c] = i, length, reaching - longer
                 c += reaching > longer
                 reaching, length = longer, length + 1

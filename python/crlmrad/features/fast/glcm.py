@@ -4,6 +4,7 @@ The matrix is symmetric, so its cells are given for i <= j, each with its number
 """
 
 import numpy as np
+from numba import int64
 
 from crlmrad.features.fast.cells import (
     EPSILON,
@@ -51,9 +52,9 @@ def _measure(
         for c in cells:
             n, i, j = counts[c], lower[c], upper[c]
             pairs += n
-            level_sum += np.int64(n * (i + j))
-            gap_sum += np.int64(n * (j - i))
-            widest = max(widest, np.int64(j - i))
+            level_sum += int64(n * (i + j))
+            gap_sum += int64(n * (j - i))
+            widest = max(widest, int64(j - i))
             by_level[i] += n
             by_level[j] += n
             by_sum[i + j] += n
@@ -74,7 +75,7 @@ def _measure(
             shade += p * cluster**3
             prominence += p * cluster**4
             # A pair counts twice on the diagonal, and elsewhere once on each side of it.
-            on_diagonal = np.int64(i == j)
+            on_diagonal = int64(i == j)
             in_cell = n * (1 + on_diagonal)
             largest = max(largest, float(in_cell))
             energy += p * in_cell
@@ -133,7 +134,7 @@ def _rounded_information(
     Where that is negative Imc2 is undefined, and the direction is left out of its mean. Levels
     are often independent among the few pairs of a map's kernel.
     """
-    least, most, pairs = np.int64(lower[first]), 0, 0
+    least, most, pairs = int64(lower[first]), 0, 0
     for c in range(first, stop):
         least, most, pairs = min(least, lower[c]), max(most, upper[c]), pairs + counts[c]
     size = most - least + 1

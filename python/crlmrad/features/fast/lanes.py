@@ -2,17 +2,22 @@
 
 Numba vectorises only a plain innermost loop, whose results all pass through memory. These stay in
 registers from step to step, which makes the loops that use them two to four times as fast.
+
+Numba's cache does not notice a change here in the kernels of other files: delete `__pycache__`.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 8
 WHOLE_LANES = 32
+# Each function below is given the types of its arguments after a first, which callers leave out.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 class _Lanes(types.Type):

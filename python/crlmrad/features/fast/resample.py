@@ -31,7 +31,7 @@ class _Samples:
     @property
     def oblique(self) -> bool:
         """Whether a sample's position on one axis is rounded differently from line to line."""
-        return np.count_nonzero(self.image.GetDirection()) > 3
+        return self.image.GetDirection().count(0) < 6
 
     @cached_property
     def positions(self) -> list[np.ndarray]:

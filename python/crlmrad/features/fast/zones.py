@@ -1,7 +1,7 @@
 """Zones: 26-connected groups of voxels of one grey level, found in one pass by Rem's union-find."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit, uint32, uint64
 
 
 def separate_neighbours(directions: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def find_zones(
     for k in range(len(voxels)):
         voxel, link = voxels[k], links[k]
         if link == 0:
-            zone = np.uint32(zones)
+            zone = uint32(zones)
             parent[zone], first[zone], size[zone] = zone, voxel, 0
             zones += 1
         else:
@@ -58,8 +58,8 @@ def find_zones(
         recent[uint64(voxel & wrap)] = zone
         size[zone] += 1
     # A parent is older than its children, so one sweep carries every size to its root.
-    for zone in range(zones - 1, -1, -1):
-        if parent[zone] != zone:
-            size[parent[zone]] += size[zone]
+    for child in range(zones - 1, -1, -1):
+        if parent[child] != child:
+            size[parent[child]] += size[child]
     roots = parent[:zones] == np.arange(zones)
     return first[:zones][roots], size[:zones][roots]

@@ -50,7 +50,7 @@ def can_map(feature: str, extraction: Extraction) -> bool:
     )
 
 
-def matching(patterns: Sequence[str], names: Sequence[str]) -> list[str]:
+def matching(patterns: Sequence[str], names: list[str]) -> list[str]:
     """The names that fit any pattern, such as `original_glcm_*`. Each pattern must fit one."""
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in names):

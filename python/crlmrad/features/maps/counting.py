@@ -6,7 +6,7 @@ so that they vectorise; the others avoid branches, which a texture makes unpredi
 """
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from crlmrad.features.fast.cells import kernel
 
@@ -20,7 +20,7 @@ def tally(starts: np.ndarray, i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray,
     """The arrays of `Cells`, from items, which are overwritten."""
     height = width = 1
     for item in range(starts[-1]):
-        height, width = max(height, np.int64(i[item]) + 1), max(width, np.int64(j[item]) + 1)
+        height, width = max(height, int64(i[item]) + 1), max(width, int64(j[item]) + 1)
     # One past the cell that last held each (i, j); an earlier matrix's cells need no clearing.
     latest = np.zeros((height, width), np.uint32)
     counts, bounds = np.zeros(starts[-1], np.uint32), np.zeros_like(starts)
@@ -29,7 +29,7 @@ def tally(starts: np.ndarray, i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray,
         before = used
         for item in range(starts[m], starts[m + 1]):
             row, column = i[item], j[item]
-            known = np.int64(latest[row, column])
+            known = int64(latest[row, column])
             used += known <= before
             cell = uint64((used if known <= before else known) - 1)
             latest[row, column] = cell + uint64(1)

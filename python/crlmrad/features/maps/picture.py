@@ -79,8 +79,8 @@ def map_slice(
 def colour_limits(slices: Sequence[MapSlice]) -> tuple[float, float]:
     """The ends of a scale that covers each slice's own percentiles, whatever its size."""
     finite = [one.values[np.isfinite(one.values)] for one in slices]
-    ends = [np.percentile(values, SCALE_PERCENTILES) for values in finite if values.size] or [0]
-    low, high = float(np.min(ends)), float(np.max(ends))
+    ends = [np.percentile(values, SCALE_PERCENTILES) for values in finite if values.size]
+    low, high = (float(np.min(ends)), float(np.max(ends))) if ends else (0.0, 0.0)
     margin = 0.0 if high - low > 1e-6 * abs(high) else abs(high) / 10 or 1.0
     return low - margin, high + margin
 

@@ -67,5 +67,10 @@ def each_map(
             f"{most_bytes / 1e9:g} GB. Choose some with `features`, or write them to files with "
             "`crlmrad maps`."
         )
-    wanted = set(names)
-    yield from (made for made in ready.maps(jobs or loky.cpu_count()) if made[0] in wanted)
+    lacking = set(names)
+    for name, one in ready.maps(jobs or loky.cpu_count()):
+        if name in lacking:
+            lacking.remove(name)
+            yield name, one
+    if len(lacking) == len(names):
+        raise InputError(f"The scan is too thin for {names[0]}. Choose a smaller sigma.")
