@@ -14,9 +14,7 @@ from crlmrad.study.structures import Structures
 __all__ = ["Case", "find_cases", "is_export", "list_structures"]
 
 
-def find_cases(
-    images: Path, structures: Structures, need_liver: bool = False
-) -> tuple[list[Case], list[Problem]]:
+def find_cases(images: Path, structures: Structures) -> tuple[list[Case], list[Problem]]:
     """The usable patients of a DICOM export or an images table, and what is wrong with the rest."""
     find = dicom_cases if is_export(_existing(images)) else listed_cases
     return find(images, structures)
