@@ -13,7 +13,8 @@ sound_exhibits <- function(results) {
     # A page holds the figures of two endpoints.
     endpoint_figures(results, utils::head(endpoints, 2)),
     in_section(
-      "Patients and images", patient_exhibits(), if (!both) regions_figure()
+      "Patients and images", patient_exhibits(),
+      if (!both) list(workflow_figure(), regions_figure())
     ),
     in_section("Further endpoints", do.call(c, lapply(endpoints[-(1:2)], function(endpoint) {
       endpoint_figures(results, endpoint, suffix = endpoint)
@@ -39,7 +40,7 @@ sound_exhibits <- function(results) {
     transfer_exhibits(),
     if (both) paper_supplement(results),
     in_r_alone(
-      if (!both) list(workflow_figure(), features_figure()), compared[[4]],
+      if (!both) features_figure(), compared[[4]],
       if (!length(searched_models(results))) all_models_figure("sound"),
       explanation_figures(results, "sound"), further_curves(results, "sound"),
       calibration_figure(), decision_figure(), survival_table()

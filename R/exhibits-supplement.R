@@ -59,7 +59,9 @@ transfer_exhibits <- function() {
   c(
     in_section(
       "Hospitals, subgroups and transfer",
-      exhibit("table_hospitals", "Discrimination in each hospital, when it was left out of the fit."),
+      exhibit(
+        "table_hospitals", "Discrimination in each hospital, when it was left out of the fit."
+      ),
       in_r_alone(exhibit("figure_subgroups", "Discrimination by scanner and subgroup.")),
       exhibit("table_subgroups", "Discrimination by scanner and subgroup."),
       exhibit("figure_shift", shift), exhibit("table_shift", shift)

@@ -52,7 +52,9 @@ appraised_rows <- function(results, rows) {
   event <- paste0(event_label(results, rows$endpoint), horizon_words(results, rows$endpoint))
   # Two endpoints may be of one kind of event.
   twins <- anyDuplicated(event_label(results, results$run$endpoints$name)) > 0
-  event <- capitalised(if (twins) paste0(endpoint_label(results, rows$endpoint), ": ", event) else event)
+  event <- capitalised(
+    if (twins) paste0(endpoint_label(results, rows$endpoint), ": ", event) else event
+  )
   cohort <- scored_label(results, keys$protocol[1], rows$endpoint, rows$cohort, sep = "\n")
   rows$panel <- in_given_order(wrap_text(paste(event, cohort, sep = "\n"), 32))
   rows

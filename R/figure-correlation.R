@@ -1,9 +1,9 @@
 #' Draw the Spearman correlation of features
 #'
 #' corrplot orders the features by hierarchical clustering and draws the matrix. Above 200 features
-#' each cell is one pixel, and above 2,000 an evenly spaced 2,000 are shown. The matrix is a raster
-#' image, which keeps files small. Gaps are treated as in [prune_features()], and constant features
-#' are left out. Up to 25 features are named.
+#' each cell is one pixel, above 500 neighbouring cells are averaged, and above 2,000 an evenly
+#' spaced 2,000 are shown. The matrix is a raster image, which keeps files small. Gaps are treated
+#' as in [prune_features()], and constant features are left out. Up to 25 features are named.
 #'
 #' @inheritParams prune_features
 #' @return A ggplot.
@@ -49,6 +49,9 @@ ordered_correlation <- function(features) {
 correlation_picture <- function(rho, colours) {
   # corrplot draws a rectangle a cell, which for 1,246 features is 1.5 million of them.
   if (ncol(rho) > 200) {
+    # A page cannot show more pixels than this, and they would fill megabytes.
+    pixel <- ceiling(seq_len(ncol(rho)) / ceiling(ncol(rho) / 500))
+    rho <- rowsum(t(rowsum(rho, pixel)), pixel) / tcrossprod(tabulate(pixel))
     step <- findInterval(rho, seq(-1, 1, length.out = length(colours) + 1), all.inside = TRUE)
     return(matrix(colours[step], nrow(rho)))
   }

@@ -24,7 +24,7 @@ cohort_flow <- function(results, flow, left, top) {
   }
   shared <- rows_where(flow, endpoint = "all")
   first <- diagram_box(
-    cohort_heading(results, flow$cohort[1]),
+    cohort_title(results, flow$cohort[1]),
     paste0(shared$step[1], ": ", print_count(shared$n[1])), left, right, top
   )
   out <- diagram_box(

@@ -8,7 +8,9 @@ figure_regions <- function(results, cohort = NULL) {
   overlays <- rows_where(overlays, cohort = cohort %||% overlays$cohort)
   if (is.null(overlays)) return(NULL)
   patients <- vapply(overlays$cohort, function(name) sum(results$regions$cohort == name), 0)
-  titles <- paste0(cohort_heading(results, overlays$cohort), ": one of ", counted(patients, "patient"))
+  titles <- paste0(
+    cohort_title(results, overlays$cohort), ": one of ", counted(patients, "patient")
+  )
   picture_figure(results, overlays$file, titles)
 }
 
@@ -20,7 +22,9 @@ figure_maps <- function(results, endpoint = NULL) {
   if (!NROW(maps)) return(NULL)
   maps <- rows_where(maps, endpoint = endpoint %||% maps$endpoint)
   if (is.null(maps)) return(NULL)
-  titles <- paste0(endpoint_title(results, maps$endpoint), ": ", feature_label(maps$feature, results))
+  titles <- paste0(
+    endpoint_title(results, maps$endpoint), ": ", feature_label(maps$feature, results)
+  )
   picture_figure(results, maps$file, wrap_text(titles, 100), maps$protocol)
 }
 

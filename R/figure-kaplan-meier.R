@@ -18,7 +18,9 @@ plot_hits <- function(results, hits, first_letter) {
     )
     patients$group <- split_at(values, hit$cutpoint)
     if (traits$uses_times) patients$competing <- outcomes[[paste0(hit$endpoint, "_competing")]]
-    title <- wrap_text(paste(listed_features(results, hit), paste("in", hit$cohort), sep = "\n"), 33)
+    title <- wrap_text(
+      paste(listed_features(results, hit), paste("in", hit$cohort), sep = "\n"), 33
+    )
     title <- lettered(first_letter + i - 1, title)
     survival_panel(patients, hit, title, cutpoint = cutpoint_text(hit, results))
   })
@@ -75,7 +77,7 @@ figure_risk_groups <- function(results, endpoint = NULL, cohort = NULL, model = 
   columns <- if (length(tests) %in% c(1, 2, 4)) 2 else if (length(tests) <= 6) 3 else 4
   panels <- Map(function(test, position) {
     members <- rows_where(rows_of_keys(results$risk_group_members, test), cohort = test$cohort)
-    title <- paste(key_heading(results, test), cohort_heading(results, test$cohort), sep = "\n")
+    title <- paste(key_heading(results, test), cohort_title(results, test$cohort), sep = "\n")
     title <- wrap_text(title, 104 %/% columns)
     survival_panel(members, test, if (length(tests) > 1) lettered(position, title) else title, "p")
   }, tests, seq_along(tests))

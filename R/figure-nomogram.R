@@ -86,12 +86,17 @@ predictor_ticks <- function(terms, results) {
   ticks <- function(label, lp, named) data.frame(axis = terms$label[1], label, lp, named)
   if (!is.na(terms$level[1])) {
     others <- reference_level(results, terms$column[1], terms$level)
-    labels <- c(if (nzchar(others)) others else "other", level_label(results, terms[1, ], terms$level))
+    labels <- c(
+      if (nzchar(others)) others else "other", level_label(results, terms[1, ], terms$level)
+    )
     return(ticks(labels, c(0, terms$coefficient) - sum(terms$coefficient * terms$mean), TRUE))
   }
-  codes <- if (is_yes_no(results$cohort[[terms$column]])) 0:1 else coded_values(results, terms$column)
+  yes_no <- is_yes_no(results$cohort[[terms$column]])
+  codes <- if (yes_no) 0:1 else coded_values(results, terms$column)
   if (length(codes) && !terms$log) {
-    return(ticks(level_label(results, terms, codes), terms$coefficient * (codes - terms$mean), TRUE))
+    return(
+      ticks(level_label(results, terms, codes), terms$coefficient * (codes - terms$mean), TRUE)
+    )
   }
   limits <- c(terms$low, terms$high)
   values <- if (terms$log && limits[2] > 4 * limits[1]) {

@@ -1,7 +1,7 @@
 # Labels, marks and the finish that the figures share.
 
 cohort_series <- function(results, cohort = results$run$cohorts$name) {
-  factor(cohort_heading(results, cohort), cohort_heading(results, results$run$cohorts$name))
+  factor(cohort_title(results, cohort), cohort_title(results, results$run$cohorts$name))
 }
 
 cohort_scales <- function(results) series_scales(levels(cohort_series(results)))
@@ -71,7 +71,7 @@ scored_label <- function(results, protocol, endpoint, cohort, sep = ": ") {
   place <- function(...) paste(..., sep = "\r")
   row <- match(place(endpoint, cohort), place(scored$endpoint, scored$cohort))
   paste0(
-    cohort_heading(results, cohort), sep, "n = ", print_count(scored$n[row]), ", ",
+    cohort_title(results, cohort), sep, "n = ", print_count(scored$n[row]), ", ",
     counted(scored$events[row], "event")
   )
 }
@@ -80,13 +80,15 @@ scored_note <- function(results, protocol, rows) {
   rows <- unique(rows[c("endpoint", "cohort")])
   labels <- scored_label(results, protocol, rows$endpoint, rows$cohort)
   by_endpoint <- split(labels, in_given_order(endpoint_title(results, rows$endpoint)))
-  paste0(names(by_endpoint), ", in ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
+  paste0(names(by_endpoint), ". ", vapply(by_endpoint, paste, "", collapse = "; "), ".")
 }
 
 # Names the radiomic models that a legend only calls radiomic.
 models_note <- function(results, keys) {
   keys <- unique(keys[key_columns])
-  labels <- split(configuration_label(results, keys), in_given_order(endpoint_label(results, keys$endpoint)))
+  labels <- split(
+    configuration_label(results, keys), in_given_order(endpoint_label(results, keys$endpoint))
+  )
   paste0("Models for ", names(labels), ": ", vapply(labels, paste, "", collapse = ". "), ".")
 }
 

@@ -38,7 +38,9 @@ family_shares <- function(results, endpoint) {
 
 plot_families <- function(shares) {
   shares <- utils::head(shares, 12)
-  shares$row <- top_down(paste0(wrap_text(shares$family, 24), " (", print_count(shares$features), ")"))
+  shares$row <- top_down(
+    paste0(wrap_text(shares$family, 24), " (", print_count(shares$features), ")")
+  )
   ggplot2::ggplot(shares, ggplot2::aes(100 * .data$share, .data$row)) +
     ggplot2::geom_col(fill = inks[["sky"]], width = min(0.7, 0.15 * nrow(shares))) +
     sparse_axis() +

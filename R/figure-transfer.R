@@ -32,7 +32,9 @@ figure_stability <- function(results) {
   if (!any(is.finite(stability$icc))) return(NULL)
   sizes <- table(stability$feature_set)[stability$feature_set]
   stability$panel <- in_given_order(
-    paste0(feature_set_label(stability$feature_set, results), ", ", counted(as.vector(sizes), "feature"))
+    paste0(
+      feature_set_label(stability$feature_set, results), ", ", counted(as.vector(sizes), "feature")
+    )
   )
   stability$kind <- factor(ifelse(stability$dropped, "Dropped", "Kept"), c("Kept", "Dropped"))
   stability$value <- stability$icc
@@ -78,7 +80,9 @@ figure_subgroups <- function(results, endpoint = NULL, cohort = NULL) {
   if (nrow(shown) > 50 && any(chosen)) shown <- shown[chosen, ]
   shown <- shown[rank(-shown$n, ties.method = "first") <= 50, ]
   labels <- paste0(
-    wrap_text(paste0(column_label(results, shown$variable), ": ", subgroup_levels(results, shown)), 56),
+    wrap_text(
+      paste0(column_label(results, shown$variable), ": ", subgroup_levels(results, shown)), 56
+    ),
     " (n = ", shown$n, ", ", counted(shown$events, "event"), ")"
   )
   # A label that recurs in another panel must not take that panel's place in the order.

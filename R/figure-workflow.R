@@ -7,8 +7,9 @@ figure_workflow <- function(results) {
   validated <- !is.null(patients$validation)
   right <- if (validated) 4.3 else 6.8
   boxes <- diagram_box("Discovery", patients$discovery, 0, right, 0)
+  test_title <- if (any(is_external(results, cohorts$name))) "Validation" else "Internal test"
   if (validated) {
-    boxes <- rbind(boxes, diagram_box("Validation", patients$validation, 4.6, 6.8, 0, "#FBEDE3"))
+    boxes <- rbind(boxes, diagram_box(test_title, patients$validation, 4.6, 6.8, 0, "#FBEDE3"))
   }
   ends <- boxes$bottom
   lanes <- boxes$centre
@@ -42,7 +43,8 @@ workflow_steps <- function(results) {
       paste("Built from the contours on the CT of", counted(nrow(results$regions), "patient"))
     },
     Features = paste0(
-      feature_set_label(names(sizes), results), ifelse(names(sizes) == "ratio", " (L-MAX / L-BKG)", ""),
+      feature_set_label(names(sizes), results),
+      ifelse(names(sizes) == "ratio", " (L-MAX / L-BKG)", ""),
       ": ", counted(sizes, "feature"), collapse = "; "
     ),
     Pruning = if (!is.null(kept)) {
@@ -50,9 +52,9 @@ workflow_steps <- function(results) {
     },
     Models = c(
       paste0("The ", protocols, " protocol: ", counted(as.vector(configurations), "configuration")),
-      "Ensembles and baselines are counted too"
+      "Each endpoint's models and baselines are counted"
     ),
-    Choice = if (!is.null(chosen)) {
+    `Final model` = if (!is.null(chosen)) {
       c(key_heading(results, chosen), if (validated && "paper" %in% protocols) {
         "The paper protocol chooses by AUC in validation"
       })
@@ -61,7 +63,8 @@ workflow_steps <- function(results) {
       paste0("SHAP ranking", if (!is.null(results$cox)) ", and a cutpoint for each leading feature")
     },
     Evaluation = paste0(
-      "Cross-validation in discovery", if (validated) "; the fitted models applied to validation",
+      "Cross-validation in discovery",
+      if (validated) "; the fitted models applied to the test patients",
       if (!is.null(results$cox)) "; Cox regression at the cutpoints"
     )
   ))

@@ -97,7 +97,9 @@ features_label <- function(results, keys) {
 # "Random forest; RATIO, pruned".
 configuration_label <- function(results, keys) {
   features <- features_label(results, keys)
-  paste0(model_label(keys$model, keys$voting, results), ifelse(nzchar(features), "; ", ""), features)
+  paste0(
+    model_label(keys$model, keys$voting, results), ifelse(nzchar(features), "; ", ""), features
+  )
 }
 
 # "Recurrence: Random forest; RATIO, pruned".
@@ -126,6 +128,13 @@ cohort_heading <- function(results, cohort) {
   role <- cohort_role(results, cohort)
   ifelse(is.na(role) | tolower(cohort) == role, cohort, paste0(cohort, " (", role, ")"))
 }
+
+# A cohort named for its role gets a capital, where it opens a title or a cell.
+with_capital_role <- function(text) {
+  ifelse(text %in% c("discovery", "validation"), capitalised(text), text)
+}
+
+cohort_title <- function(results, cohort) with_capital_role(cohort_heading(results, cohort))
 
 # "the validation cohort", with its name only where another has the same role.
 cohort_words <- function(results, cohort) {

@@ -13,9 +13,12 @@ text_width <- function(text) {
 column_shares <- function(frame) {
   words <- function(text) unlist(strsplit(text, " ", fixed = TRUE))
   room <- function(of) 2.2 + vapply(seq_along(frame), function(i) max(of(i), 0), numeric(1))
-  numbers <- room(\(i) text_width(grep("^[^[:alpha:]]+(e.[0-9]+)?$", words(frame[[i]]), value = TRUE)))
+  numbers <- room(
+    \(i) text_width(grep("^[^[:alpha:]]+(e.[0-9]+)?$", words(frame[[i]]), value = TRUE))
+  )
   least <- pmax(numbers, room(function(i) {
-    pmin(c(text_width(words(frame[[i]])), 1.1 * text_width(words(names(frame)[i]))), 24)
+    heading <- 1.1 * text_width(words(names(frame)[i]))
+    pmin(c(text_width(words(frame[[i]])), text_width(frame[[i]]) / 4, heading), 24)
   }))
   spare <- function(widths) max(page_digits - sum(widths), 0)
   widths <- numbers + (least - numbers) * min(1, spare(numbers) / max(sum(least - numbers), 1))
@@ -26,6 +29,8 @@ column_shares <- function(frame) {
   for (i in order(!figures, -wrapped / pmax(wanted, 0.1))) {
     widths[i] <- widths[i] + min(wanted[i], spare(widths))
   }
+  headings <- pmax(room(\(i) 1.1 * text_width(names(frame)[i])) - widths, 0)
+  widths <- widths + headings * min(1, spare(widths) / max(sum(headings), 1))
   widths / sum(widths)
 }
 
@@ -50,6 +55,8 @@ blank_repeats <- function(frame, columns) {
 
 markdown_table <- function(frame) {
   body <- frame[setdiff(names(frame), c("Panel", "Caveat"))]
+  names(body) <- with_capital_role(names(body))
+  if (!is.null(body[["Cohort"]])) body$Cohort <- with_capital_role(body$Cohort)
   panels <- frame[["Panel"]] %||% rep("", nrow(frame))
   parts <- lapply(unique(panels), function(panel) {
     rows <- body[panels == panel, , drop = FALSE]

@@ -65,8 +65,16 @@ print_difference <- function(rows, label = "") {
   print_interval(rows$difference, rows$difference_lower, rows$difference_upper, 3, label)
 }
 
-print_hazard_ratio <- function(hr, lower, upper, label = "") {
-  ifelse(is.finite(hr), print_interval(hr, lower, upper, label = label), "not estimable")
+# A ratio beyond these bounds says only that the fit is unstable, and its digits say nothing.
+print_ratio <- function(x) {
+  text <- ifelse(x >= 99.995, print_number(x, 0), print_number(x))
+  ifelse(is.na(x), no_value, ifelse(x > 1000, ">1000", ifelse(x < 0.005, "<0.01", text)))
+}
+
+print_hazard_ratio <- function(hr, lower, upper) {
+  limits <- paste0(" (", print_ratio(lower), " to ", print_ratio(upper), ")")
+  text <- paste0(print_ratio(hr), ifelse(is.finite(lower) & is.finite(upper), limits, ""))
+  ifelse(is.finite(hr), text, "not estimable")
 }
 
 count_or_none <- function(n) if (n == 0) "none" else print_count(n)

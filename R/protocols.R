@@ -11,7 +11,9 @@ sound_traits <- function() {
     gives_verdict = TRUE, uses_times = TRUE, ranks_within_folds = TRUE,
     interval_note = "In brackets, 95% confidence intervals. Discovery values are cross-validated.",
     comparison_note = "p is from a paired test, not adjusted for the number of comparisons.",
-    compared_metrics = function(rows, results) headline_rows(rows, results),
+    compared_rows = function(rows, results) {
+      headline_rows(rows_where(rows, reference = c("base", "clinical", "size")), results)
+    },
     analysed = identity,
     exhibits = sound_exhibits,
     parts = list(
@@ -35,7 +37,7 @@ paper_traits <- function() {
       0.0625; the rank-sum test beside it ignores the pairing. The folds are not independent.
       Validation values are means over the five fold models."
     ),
-    compared_metrics = function(rows, results) rows,
+    compared_rows = function(rows, results) rows,
     analysed = function(patients) {
       patients[!(patients$short_follow_up %||% logical(nrow(patients))) %in% TRUE, ]
     },

@@ -1,7 +1,7 @@
 #' Print, summarise and plot results
 #'
 #' `print()` says what was run and what the folder holds. `summary()` gives the selected model of
-#' each endpoint with its AUC and C-index by cohort, and prints whether radiomics beat the baselines.
+#' each endpoint with its AUC and C-index by cohort, and prints the verdict on radiomics.
 #' `plot()` returns one figure of the manuscript, to print or restyle.
 #'
 #' @param x,object Results, from [read_results()] or [run_study()].
@@ -66,7 +66,10 @@ summary.crlmrad_results <- function(object, protocol = main_protocol(object), ..
 
 #' @export
 print.crlmrad_summary <- function(x, digits = 3, ...) {
-  print(Filter(function(column) !all(is.na(column)), as.data.frame(x)), digits = digits, row.names = FALSE)
+  print(
+    Filter(function(column) !all(is.na(column)), as.data.frame(x)), digits = digits,
+    row.names = FALSE
+  )
   writeLines(strwrap(c("", attr(x, "notes")), exdent = 2))
   invisible(x)
 }

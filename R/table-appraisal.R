@@ -5,7 +5,8 @@ metric_table <- function(results, rows, metrics, note) {
   wide <- spread_metrics(in_study_order(rows, results), intersect(metrics, rows$metric))
   keys <- table_rows(
     Panel = endpoint_title(results, wide$keys$endpoint),
-    Cohort = cohort_heading(results, wide$keys$cohort), Model = configuration_label(results, wide$keys)
+    Cohort = cohort_heading(results, wide$keys$cohort),
+    Model = configuration_label(results, wide$keys)
   )
   note <- sentences("In brackets, 95% confidence intervals.", note)
   finish_table(cbind(keys, wide$cells), results, note = note, grouped = 1)
@@ -56,7 +57,7 @@ table_risk_groups <- function(results) {
   )
   note <- sentences(
     "The cut between the groups was frozen in discovery. HR, hazard ratio (95% confidence",
-    "interval); PH p, test of proportional hazards, where a small value casts doubt on a single HR.",
+    "interval); PH p, test of proportional hazards, where a small value casts doubt on one HR.",
     risk_groups_note(results, rows)
   )
   finish_table(frame, results, note = note)

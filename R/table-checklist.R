@@ -42,7 +42,7 @@ checklist_evidence <- function(results) {
     aim = place("Introduction"),
     patients = place(patients),
     clinical = place(patients, length(settings$clinical_predictors) > 0),
-    workflow = place("The figure of the workflow", "paper" %in% protocols_run(results)),
+    workflow = place("The figure of the workflow"),
     regions = place(features, has("regions")),
     acquisition = place("Supplement: Patients and images", has("regions")),
     extraction = place(features, extracted),

@@ -43,7 +43,9 @@ table_cohorts <- function(results, columns = NULL, labels = NULL,
 described_columns <- function(results) {
   parts <- c("_event", "_time", "_outcome", "_competing")
   ours <- c("cohort", "patient", "role", "short_follow_up")
-  columns <- setdiff(names(results$cohort), c(ours, outer(results$run$endpoints$name, parts, paste0)))
+  columns <- setdiff(
+    names(results$cohort), c(ours, outer(results$run$endpoints$name, parts, paste0))
+  )
   union(intersect(unlist(results$run$settings$describe), columns), columns)
 }
 

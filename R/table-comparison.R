@@ -10,7 +10,7 @@ baseline_models <- c("clinical_mlp", "base", "clinical", "size")
 #' @export
 table_comparison <- function(results, protocol = main_protocol(results)) {
   traits <- protocol_traits(protocol)
-  rows <- traits$compared_metrics(radiomic_comparisons(results, protocol), results)
+  rows <- traits$compared_rows(radiomic_comparisons(results, protocol), results)
   if (is.null(rows)) {
     return(NULL)
   }

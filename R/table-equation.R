@@ -19,18 +19,26 @@ table_adjusted <- function(results, analysis = c("imputed", "complete_case")) {
       own <- rows[rows$cohort == cohort, ]
       size <- events_of(own$events[1], own$n[1])
       own <- own[match(terms, own$label), ]
-      ratios <- ifelse(is.na(own$label), no_value, print_hazard_ratio(own$ratio, own$lower, own$upper))
+      ratios <- ifelse(
+        is.na(own$label), no_value, print_hazard_ratio(own$ratio, own$lower, own$upper)
+      )
       heading <- cohort_heading(results, cohort)
       columns <- table_rows(c(size, ratios), c("", print_p(own$p)))
       stats::setNames(columns, c(heading, if (length(cohorts) > 1) paste("p,", cohort) else "p"))
     })
     panel <- paste0(endpoint_title(results, endpoint), ": ", ratio_names[[rows$measure[1]]], "s")
-    do.call(cbind, c(list(table_rows(Panel = panel, Predictor = c("Events / patients", terms))), cells))
+    do.call(
+      cbind, c(list(table_rows(Panel = panel, Predictor = c("Events / patients", terms))), cells)
+    )
   })
   doubted <- all[which(all$p_ph < 0.05), ]
   note <- sentences(
     "In brackets, 95% confidence intervals. Each column is one model with all its predictors. SD,
     standard deviation in discovery, where the score is cross-validated.",
+    if (any(all$upper / all$lower > 1000, na.rm = TRUE)) {
+      "A very wide interval arises where predictors nearly repeat each other, or events are few;
+      such a ratio should not be read singly."
+    },
     if (nrow(doubted)) {
       paste0("Hazards were not proportional (p < 0.05) for: ", paste(unique(paste0(
         term_label(results, doubted), " (", endpoint_label(results, doubted$endpoint), ", ",
@@ -46,12 +54,16 @@ unit_words <- function(results, rows) {
   vapply(seq_len(nrow(rows)), function(i) {
     codes <- coded_values(results, parts$column[i]) %||% 0
     if (!is.na(parts$level[i])) {
-      others <- reference_level(results, parts$column[i], parts$level[parts$column == parts$column[i]])
+      others <- reference_level(
+        results, parts$column[i], parts$level[parts$column == parts$column[i]]
+      )
       if (nzchar(others)) paste0(", against ", others) else ""
     } else if (is_yes_no(results$cohort[[parts$column[i]]])) {
       ""
     } else if (identical(as.double(diff(codes)), 1)) {
-      paste0(": ", paste(rev(value_label(results, parts$column[i], codes)), collapse = ", against "))
+      paste0(
+        ": ", paste(rev(value_label(results, parts$column[i], codes)), collapse = ", against ")
+      )
     } else {
       paste0(", per ", rows$unit[i])
     }
@@ -71,7 +83,9 @@ table_equation <- function(results) {
     }, character(1))
     blank <- rep("", nrow(baseline))
     table_rows(
-      Panel = paste0(endpoint_title(results, endpoint), ": ", model_label(rows$model[1], "none", results)),
+      Panel = paste0(
+        endpoint_title(results, endpoint), ": ", model_label(rows$model[1], "none", results)
+      ),
       Term = c(
         paste0(term_label(results, rows), entry_words(results, rows)),
         paste0("Baseline risk of ", event_label(results, endpoint), when)

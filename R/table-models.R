@@ -11,7 +11,8 @@ table_searches <- function(results) {
     tuned <- !is.na(own$parameter)
     ranges <- paste0(own$parameter[tuned], ": ", own$range[tuned], collapse = "; ")
     table_rows(
-      Model = model_label(model, results = results), Library = own$library[1], Search = own$strategy[1],
+      Model = model_label(model, results = results), Library = own$library[1],
+      Search = own$strategy[1],
       Candidates = print_count(own$candidates[1]), Ranges = if (any(tuned)) ranges else "none"
     )
   })
@@ -61,7 +62,9 @@ table_configurations <- function(results, protocol = main_protocol(results)) {
   frame <- cbind(
     table_rows(
       Panel = paste0(endpoint_title(results, keys$endpoint), ": ", metric_label(keys$metric)),
-      Model = paste0(model_label(keys$model, keys$voting, results), ifelse(keys$selected, " *", "")),
+      Model = paste0(
+        model_label(keys$model, keys$voting, results), ifelse(keys$selected, " *", "")
+      ),
       Features = features_label(results, keys)
     ),
     stats::setNames(cells, cohort_heading(results, cohorts))
@@ -101,7 +104,8 @@ table_optimism <- function(results) {
   frame <- stack_rows(each_row(unique(pairs[c("endpoint", "model", "voting")])), function(key) {
     own <- rows_where(pairs, endpoint = key$endpoint, model = key$model, voting = key$voting)
     table_rows(
-      Endpoint = endpoint_title(results, key$endpoint), Model = model_label(key$model, key$voting, results),
+      Endpoint = endpoint_title(results, key$endpoint),
+      Model = model_label(key$model, key$voting, results),
       `Paper protocol` = print_number(mean(own$estimate)),
       `Sound protocol` = print_number(mean(own$sound)),
       Difference = print_number(mean(own$estimate - own$sound))

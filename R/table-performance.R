@@ -65,7 +65,9 @@ performance_panel <- function(results, rows, keys) {
   gains <- rows_of_keys(results$comparison, fixed_keys(results, "combined", endpoint))
   gains <- rows_where(gains, reference = "base")
   at <- ifelse(lines$metric %in% c("auc", "brier"), horizon_words(results, endpoint, "at"), "")
-  measure <- replace(metric_label(lines$metric), lines$metric == "expected", "Risk, predicted / observed")
+  measure <- replace(
+    metric_label(lines$metric), lines$metric == "expected", "Risk, predicted / observed"
+  )
   do.call(table_rows, c(
     list(
       Panel = endpoint_title(results, endpoint), Cohort = cohort_heading(results, lines$cohort),

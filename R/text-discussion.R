@@ -1,4 +1,4 @@
-# The Discussion that stands until the authors bring theirs, and the limitations, which stay.
+# The Discussion that stands until the authors bring theirs.
 
 text_discussion <- function(report) {
   results <- report$results
@@ -39,7 +39,8 @@ finding_sentences <- function(endpoint, results) {
     sprintf("For %s, %s.", endpoint_label(results, endpoint), endpoint_verdict(results, endpoint)),
     if (length(limits) && !anyNA(limits)) {
       sprintf(
-        "The data are compatible with a difference in %s of %s to %s.", metric_label(rows$metric[1]),
+        "The data are compatible with a difference in %s of %s to %s.",
+        metric_label(rows$metric[1]),
         print_number(min(limits), 3), print_number(max(limits), 3)
       )
     }
@@ -104,54 +105,4 @@ next_step_sentence <- function(results) {
   } else {
     "Clinical use would first need external validation."
   }
-}
-
-text_limitations <- function(report) {
-  results <- report$results
-  endpoints <- results$run$endpoints
-  shifted <- results$shift$p_adjusted < 0.05
-  last_contact <- endpoints$has_times & is.na(endpoints$horizon %||% NA)
-  scored <- judging_rows(headline_of(results, compared_keys(results)), results)
-  sentences(
-    if (is_synthetic_study(results)) "The data are synthetic, so nothing here holds for patients.",
-    protocol_traits(report$protocol)$limitation,
-    if (!has_test_cohort(results)) {
-      "No independent cohort tested the models."
-    } else if (!any(is_external(results, results$run$cohorts$name))) {
-      "The test was internal, so performance in other hospitals is unknown."
-    },
-    if (any(scored$events < 100)) {
-      phrase("With as few as %s, the estimates are imprecise.", counted(min(scored$events), "event"))
-    },
-    if (any(last_contact)) {
-      "An outcome taken at last contact depends on how long each patient was followed."
-    },
-    if (!all(endpoints$has_times)) "An outcome without times cannot allow for uneven follow-up.",
-    if (any(shifted, na.rm = TRUE)) {
-      phrase(
-        "Features differed between discovery and the test patients in %s of %s (adjusted p <
-        0.05)%s.", print_count(sum(shifted, na.rm = TRUE)), counted(length(shifted), "comparison"),
-        see(report, "table_shift")
-      )
-    },
-    if (isFALSE(results$run$regions$liver_drawn_alike)) {
-      "The cohorts differed in how their livers were outlined, which can shift the features."
-    },
-    if (any(results$adjusted$analysis == "complete_case")) {
-      "Missing predictors were imputed once, so the intervals ignore that uncertainty."
-    },
-    if (is.null(results$stability)) "The features' dependence on the contours was not measured.",
-    if (identical(results$run$settings$budget, "quick") && searches_decide(report)) {
-      "The searches for the models' settings were narrow."
-    },
-    if (!is.null(report$tables$warnings)) {
-      phrase("The checks of the data gave warnings%s.", see(report, "table_warnings"))
-    },
-    "SHAP values describe a model and not a cause, and correlated features share their credit.",
-    "The models are for research use only."
-  )
-}
-
-searches_decide <- function(report) {
-  was_chosen(report$results) || !protocol_traits(report$protocol)$gives_verdict
 }

@@ -1,4 +1,4 @@
-# The Methods of regions and features, written from what run.json and the result files say really ran.
+# The Methods of regions and features, from what the results say really ran.
 
 text_methods_features <- function(report) {
   results <- report$results
@@ -12,7 +12,9 @@ text_methods_features <- function(report) {
           tabled_sets(results)
         )
       } else if (length(tabled)) {
-        phrase("The features of %s were extracted elsewhere, and supplied as a table.", in_words(tabled))
+        phrase(
+          "The features of %s were extracted elsewhere, and supplied as a table.", in_words(tabled)
+        )
       },
       if ("ratio" %in% names(results$run$feature_sets)) {
         "A ratio that was not finite was treated as missing, and one whose denominator changed sign
@@ -77,7 +79,9 @@ automatic_liver_sentences <- function(drawn) {
         counted(automatic + sum(drawn$hand, drawn$none), "patient")
       ),
       if (sum(drawn$corrected) > 0) {
-        phrase("Of these outlines, %s were then corrected by hand.", print_count(sum(drawn$corrected)))
+        phrase(
+          "Of these outlines, %s were then corrected by hand.", print_count(sum(drawn$corrected))
+        )
       },
       "Lesions were never outlined automatically."
     )

@@ -18,7 +18,9 @@ text_methods_models <- function(report) {
 # "Cox regression", or each endpoint's kind where they differ.
 regression_words <- function(results) {
   endpoints <- results$run$endpoints
-  kind <- ifelse(endpoints$competing %in% TRUE, "Fine-Gray regression [@fine1999]", "Cox regression [@cox1972]")
+  kind <- ifelse(
+    endpoints$competing %in% TRUE, "Fine-Gray regression [@fine1999]", "Cox regression [@cox1972]"
+  )
   kind[endpoints$metric != "c_index"] <- "logistic regression"
   I(in_words(vapply(unique(kind), function(one) {
     own <- in_words(endpoint_label(results, endpoints$name[kind == one]))
@@ -70,9 +72,15 @@ fixed_models_sentences <- function(results) {
 
 predictor_words <- function(results, terms) {
   labels <- column_label(results, terms$term)
-  ours <- terms$term %in% names(built_in_columns) & !terms$term %in% names(results$run$settings$labels)
+  ours <- terms$term %in% names(built_in_columns) & !terms$term %in% names(
+    results$run$settings$labels
+  )
   labels[ours] <- built_in_columns[terms$term[ours]]
-  paste0(labels, ifelse(terms$log, " on a log scale", ""))
+  if (all(terms$log) && nrow(terms) > 1) {
+    paste("the logarithms of", in_words(labels))
+  } else {
+    paste0(ifelse(terms$log, "the logarithm of ", ""), labels)
+  }
 }
 
 preparation_sentences <- function(results) {
@@ -82,9 +90,11 @@ preparation_sentences <- function(results) {
       "Missing values were imputed by the median, and radiomic features were clipped at the %s
       quantiles.", in_words(print_percent(run$design$clip_quantiles))
     ),
-    if (any(rows_where(results$performance, protocol = "sound")$reduced)) pruning_sentence(results),
+    if (any(compared_keys(results)$reduced)) pruning_sentence(results),
     if (isTRUE(run$settings$smote) && length(searched_models(results))) {
       "Classifiers were trained with SMOTE [@chawla2002], whose synthetic rows were never scored."
+    } else {
+      "Outcome classes were not resampled."
     },
     if (isTRUE(run$settings$combat)) combat_sentences(results)
   )
@@ -92,8 +102,8 @@ preparation_sentences <- function(results) {
 
 pruning_sentence <- function(results) {
   phrase(
-    "Pruning, where used, kept features so that every pair had an absolute Spearman correlation
-    under %s.", results$run$design$max_correlation
+    "Pruned versions of the feature sets kept features so that every pair had an absolute Spearman
+    correlation under %s.", results$run$design$max_correlation
   )
 }
 
@@ -136,6 +146,12 @@ families_paragraph <- function(report) {
       },
       results$run$design$inner_folds, results$run$settings$budget, see(report, "table_searches")
     ),
+    if (isTRUE(results$run$design$repeats > 1)) {
+      "Those that are slow to fit joined only the first repeat of cross-validation."
+    },
+    if (any(results$selection$reduced) && !any(compared_keys(results)$reduced)) {
+      pruning_sentence(results)
+    },
     if (was_chosen(results)) {
       "The final model was chosen among the listed candidates in the inner folds. The choice was
       repeated in every outer fold, which corrects the discovery estimate for selection."

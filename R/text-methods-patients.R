@@ -19,7 +19,8 @@ text_methods_patients <- function(report, describe_outcomes) {
   sentences(
     if (is_synthetic_study(results)) "**All patients, images and outcomes are synthetic.**",
     phrase(
-      "Models were developed in %s%s%s.", named_cohorts(results, cohorts_in_role(results, "discovery")),
+      "Models were developed in %s%s%s.",
+      named_cohorts(results, cohorts_in_role(results, "discovery")),
       if (length(hospitals)) paste(", which pooled", length(hospitals), "hospitals,") else "",
       if (length(tests)) paste(" and tested in", named_cohorts(results, tests)) else ""
     ),

@@ -69,6 +69,8 @@ measures_paragraph <- function(results) {
     if (ran("risk_groups")) {
       "Patients were divided into low- and high-risk groups at the median risk in discovery."
     },
+    "Sensitivity and specificity are at the threshold of the largest Youden index in the training
+    patients [@youden1950].",
     if (ran("adjusted")) {
       "The association of the score with the outcome was estimated per standard deviation (SD), in
       an unpenalised model with any other predictors; in discovery it used out-of-fold scores."

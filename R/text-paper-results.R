@@ -40,7 +40,9 @@ text_paper_performance <- function(report) {
   results <- report$results
   paragraphs(
     by_endpoint(results, function(endpoint) {
-      rivals <- rows_where(results$selection, protocol = "paper", endpoint = endpoint, eligible = TRUE)
+      rivals <- rows_where(
+        results$selection, protocol = "paper", endpoint = endpoint, eligible = TRUE
+      )
       auc <- headline_of(results, marked_keys(results, "selected", "paper", endpoint))
       phrase(
         "The model selected from %s was \u201c%s\u201d. Its optimistic AUC was %s.",
@@ -67,7 +69,8 @@ text_paper_comparison <- function(report) {
     if (has_test_cohort(results)) "validation" else "discovery",
     in_words(paste0(
       print_difference(rows), " for ", endpoint_label(results, rows$endpoint), " with ",
-      feature_set_label(rows$feature_set, results), if (varies(rows$cohort)) paste(" in", rows$cohort)
+      feature_set_label(rows$feature_set, results),
+      if (varies(rows$cohort)) paste(" in", rows$cohort)
     )),
     see(report, "table_comparison", "figure_comparison")
   )

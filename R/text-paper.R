@@ -4,7 +4,9 @@ text_paper_summary <- function(report) {
   results <- report$results
   found <- vapply(each_row(marked_keys(results, "selected", "paper")), function(key) {
     auc <- headline_of(results, key)
-    phrase("%s. AUC %s.", key_heading(results, key), by_cohort(results, print_estimate(auc), auc$cohort))
+    phrase(
+      "%s. AUC %s.", key_heading(results, key), by_cohort(results, print_estimate(auc), auc$cohort)
+    )
   }, character(1))
   paragraphs(
     sentences(
@@ -51,7 +53,8 @@ paper_outcome_sentences <- function(results) {
   stated <- !is.na(endpoints$horizon %||% NA) & !endpoints$horizon_stated %in% FALSE
   outcome <- ifelse(endpoints$has_times, "the status at last contact", "the recorded status")
   outcome[stated] <- paste0(
-    "the event", horizon_words(results, endpoints$name[stated]), ", without patients censored earlier"
+    "the event", horizon_words(results, endpoints$name[stated]),
+    ", without patients censored earlier"
   )
   months <- unlist(lapply(results$run$settings$cohorts, `[[`, "min_follow_up"))
   sentences(
@@ -107,7 +110,9 @@ paper_procedure <- function(results) {
       rows.", in_words(print_percent(design$clip_quantiles)), design$outer_folds
     ),
     "The model selected was the MLP (without MLPs, the model) of highest AUC",
-    if (has_test_cohort(results)) "in the first validation cohort, which is thus no independent test.",
+    if (has_test_cohort(results)) {
+      "in the first validation cohort, which is thus no independent test."
+    },
     if (!has_test_cohort(results)) "over the folds.",
     phrase(
       "The threshold was %s, and a hard vote's AUC is that of its 0/1 decision. Intervals are 95%% t

@@ -79,7 +79,9 @@ cox_sentences <- function(report, cox) {
     where <- plain(cohort_words(report$results, cohort))
     cited <- see(report, "table_cox")
     if (all(cox$in_sample) && nrow(tested) == 0) {
-      return(paste0("With no test cohort, the features' hazard ratios are descriptive only", cited, "."))
+      return(
+        paste0("With no test cohort, the features' hazard ratios are descriptive only", cited, ".")
+      )
     }
     if (nrow(tested) == 0) {
       return(sprintf("In %s, no feature could be tested at its cutpoint%s.", where, cited))

@@ -24,7 +24,8 @@ score_ratios <- function(results, endpoint, analysis, cohorts = results$run$coho
 }
 
 # In plain text.
-adjusted_sentence <- function(results, endpoint, cohorts = results$run$cohorts$name, brief = FALSE) {
+adjusted_sentence <- function(results, endpoint, cohorts = results$run$cohorts$name,
+                              brief = FALSE) {
   rows <- score_ratios(results, endpoint, "imputed", cohorts)
   if (!is.null(rows)) {
     adjusted <- any(rows_where(results$adjusted, endpoint = endpoint)$source != "score")
@@ -92,7 +93,8 @@ calibration_sentences <- function(results, key) {
     means <- c(of("expected")$estimate, of("observed")$estimate)
     sentences(
       phrase(
-        "In %s, the calibration slope of %s was %s, where 1 is ideal.", cohort_words(results, cohort),
+        "In %s, the calibration slope of %s was %s, where 1 is ideal.",
+        cohort_words(results, cohort),
         model_words(results, key), or_not_estimable(print_estimate(of("slope")))
       ),
       if (sum(is.finite(means)) == 2) {
@@ -128,7 +130,12 @@ net_benefit_sentences <- function(results, key) {
         "Net benefit%s exceeded that of treating all or no patients at thresholds from %s.", where,
         useful
       ),
-      if (length(better)) phrase("From %s, net benefit also exceeded that of the base model.", better),
+      if (length(better)) {
+        phrase(
+          "%s, net benefit also exceeded that of the base model.",
+          if (better == useful) "Throughout that range" else paste("From", better)
+        )
+      },
       if (length(rival) && !length(better)) "There was no sustained gain over the base model."
     )
   }))

@@ -4,7 +4,9 @@ text_results <- function(report) {
   results <- report$results
   keys <- marked_keys(results, "selected", "sound")
   paragraphs(
-    headed("Patients", text_patients(report), show_exhibits(report, "figure_flow", "table_cohorts")),
+    headed(
+      "Patients", text_patients(report), show_exhibits(report, "figure_flow", "table_cohorts")
+    ),
     headed("Performance", text_performance(report), show_exhibits(report, "table_performance")),
     headed(
       "Association with outcome", text_association(report, keys),
@@ -59,7 +61,9 @@ cohort_sentence <- function(cohort, results) {
     ),
     Map(function(endpoint, own) {
       died <- sum(own$competing, na.rm = TRUE)
-      if (died > 0) paste0("Of this cohort, ", died, " died ", competing_words(results, endpoint), ".")
+      if (died > 0) {
+        paste0("Of this cohort, ", died, " died ", competing_words(results, endpoint), ".")
+      }
     }, endpoints, follow)
   )
 }

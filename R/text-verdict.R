@@ -32,7 +32,8 @@ base_words <- function(results) {
 
 reference_words <- function(results, reference) {
   look_up_label(reference, c(
-    base = paste(base_words(results), "alone"), size = "lesion size", clinical = "the clinical model"
+    base = paste(base_words(results), "alone"), size = "lesion size",
+    clinical = "the clinical model"
   ))
 }
 

@@ -5,7 +5,12 @@
 #let panel-title(body) = block(sticky: true, above: 1em, below: 0.5em, small(8.5pt, strong(body)))
 #let table-note(body) = block(above: 0.6em, below: 1.8em, small(8pt, body))
 #let figure-legend(body) = block(above: 0.8em, width: 100%, align(left, small(9.5pt, body)))
-#let illustration(body) = block(breakable: false, width: 100%, above: 1.6em, below: 1.6em, align(center, body))
+// In the main text a figure floats, so that the text fills the page before it.
+#let illustration(body) = context {
+  let whole = block(breakable: false, width: 100%, above: 1.6em, below: 1.6em, align(center, body))
+  let in-main = query(selector(<supplement>).after(here())).len() > 0
+  if in-main { place(auto, float: true, clearance: 1.6em, whole) } else { whole }
+}
 #let absent(body) = block(above: 1.2em, below: 1.2em, small(9.5pt, body))
 
 #set text(hyphenate: false)

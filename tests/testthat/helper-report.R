@@ -10,7 +10,9 @@ as_read <- function(markdown) {
 report_of <- function(results) {
   withr::local_pdf(NULL)
   tables <- list_tables(results)
-  figures <- Filter(\(one) !is.null(make_exhibit(one, results)), printed_exhibits(results, "Figure"))
+  figures <- Filter(
+    \(one) !is.null(make_exhibit(one, results)), printed_exhibits(results, "Figure")
+  )
   exhibits <- rbind(
     number_exhibits(results, "Table", names(tables)),
     number_exhibits(results, "Figure", vapply(figures, `[[`, "", "name"))

@@ -3,7 +3,8 @@
 results_with_limits <- function(lower, upper, cohort = "b", reference = "base",
                                 model = if ("base" %in% reference) "combined" else "radiomic") {
   key <- data.frame(
-    protocol = "sound", endpoint = "os", feature_set = "all", reduced = FALSE, model, voting = "none"
+    protocol = "sound", endpoint = "os", feature_set = "all", reduced = FALSE, model,
+    voting = "none"
   )
   names <- union("a", cohort)
   roles <- c("discovery", rep("validation", length(names) - 1))

@@ -33,7 +33,9 @@ test_that("the nomogram and the printed equation both give the frozen model's ri
     1 - (1 - number("by 24 months", "Baseline risk"))^exp(lp)
   }
   middling <- head(patients[order(abs(patients$risk - 0.5)), ], 8)
-  centre <- uniroot(\(x) from_table(middling[1, ], x) - middling$risk[1], score$mean + c(-3, 3))$root
+  centre <- uniroot(
+    \(x) from_table(middling[1, ], x) - middling$risk[1], score$mean + c(-3, 3)
+  )$root
   for (one in each_row(middling[-1, ])) {
     expect_equal(from_table(one, centre), one$risk, tolerance = 2e-3)
     values <- list(

@@ -74,7 +74,9 @@ test_that("the forest plot puts each ratio on its feature's row of the beeswarm"
 test_that("the comparison draws a baseline's own limits in its cohort's panel", {
   bars <- drawn_by(figure_comparison(results), "GeomLinerange")[[1]]
   drawn <- subset(bars, PANEL == 2 & round(y) == 2 & colour == inks[["sky"]])
-  size <- subset(results$performance, model == "size" & metric == "c_index" & cohort == "validation")
+  size <- subset(
+    results$performance, model == "size" & metric == "c_index" & cohort == "validation"
+  )
   expect_equal(c(drawn$xmin, drawn$xmax), c(size$lower, size$upper))
 })
 

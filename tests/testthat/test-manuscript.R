@@ -20,10 +20,14 @@ without <- function(results, column, values) {
 test_that("the main text has four tables and five figures, each cited before it stands", {
   expect_readable(whole)
   shown <- regmatches(whole, gregexpr("(?<=\\]\\{#)[^}]+", whole, perl = TRUE))[[1]]
-  expect_setequal(sub("^(\\w+-\\d).*", "\\1", shown), c(paste0("table-", 1:4), paste0("figure-", 1:5)))
+  expect_setequal(
+    sub("^(\\w+-\\d).*", "\\1", shown), c(paste0("table-", 1:4), paste0("figure-", 1:5))
+  )
   for (id in shown) {
     cited <- regexpr(paste0("(#", id, ")"), whole, fixed = TRUE)
-    expect_true(cited > 0 && cited < regexpr(paste0("{#", id, "}"), whole, fixed = TRUE), label = id)
+    expect_true(
+      cited > 0 && cited < regexpr(paste0("{#", id, "}"), whole, fixed = TRUE), label = id
+    )
   }
   expect_no_match(whole, "liver|original_|size_cm")
 })
@@ -92,7 +96,9 @@ test_that("a warning that bears on a result is on the first page, without its pa
 
 test_that("an automatic liver is credited, and a study with no liver speaks of none", {
   results$regions <- data.frame(results$cohort[c("cohort", "patient")], background_ml = NA)
-  results$run$regions$liver_drawn_by <- data.frame(hand = 70, automatic = 25, corrected = 5, none = 0)
+  results$run$regions$liver_drawn_by <- data.frame(
+    hand = 70, automatic = 25, corrected = 5, none = 0
+  )
   report <- list(results = results, exhibits = data.frame(key = character(), present = logical()))
   expect_match(regions_paragraph(report), "In 30 of 100 patients, .*@tang2020.* 5 were then")
   results$run$regions <- list(liver = FALSE, sets = list(definition = "L-MAX is the lesion."))

@@ -20,6 +20,8 @@ test_that("numbers print without a negative zero, and gaps as a dash", {
   expect_equal(print_p(c(0.0004, 0.0496, NA)), c("<0.001", "0.050", no_value))
   expect_equal(print_interval(c(1, 1), c(0.5, NA), 2), c("1.00 (0.50 to 2.00)", "1.00"))
   expect_equal(print_hazard_ratio(NA, NA, NA), "not estimable")
+  ratios <- print_hazard_ratio(c(240.27, 1e6), c(0.001, 2), c(3e5, Inf))
+  expect_equal(ratios, c("240 (<0.01 to >1000)", ">1000"))
 })
 
 test_that("a repeated label returns when the label to its left changes", {

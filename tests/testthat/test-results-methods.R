@@ -8,7 +8,9 @@ test_that("the summary's AUC is that of the selected model's risks", {
   results <- stored_results()
   overview <- summary(results)
   chosen <- subset(results$selection, selected & protocol == "sound", key_columns)
-  scored <- subset(merge(chosen, results$predictions), cohort == overview$cohort[2] & !is.na(outcome))
+  scored <- subset(
+    merge(chosen, results$predictions), cohort == overview$cohort[2] & !is.na(outcome)
+  )
   cases <- scored$outcome == 1
   ranks <- wilcox.test(scored$risk[cases], scored$risk[!cases], exact = FALSE)$statistic
   expect_equal(overview$auc[2], ranks[[1]] / sum(cases) / sum(!cases))
@@ -43,7 +45,7 @@ test_that("a figure can be had for one endpoint and cohort, and `&` restyles any
   withr::local_pdf(NULL)
   for (name in c("risk_groups", "calibration", "decision")) {
     figure <- plot(results, name, endpoint = "recurrence", cohort = "validation")
-    expect_match(as.character(unique(figure$data$panel)), "^[^|]*validation")
+    expect_match(as.character(unique(figure$data$panel)), "Validation")
     expect_equal(nlevels(droplevels(figure$data$panel)), 1)
   }
   expect_error(plot(results, "decision", cohort = "other"), "among: discovery, validation")

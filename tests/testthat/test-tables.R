@@ -69,7 +69,7 @@ test_that("published figures meet this study's by configuration and role", {
   expect_equal(own, c("0.72 (0.55 to 0.85)", no_value))
 })
 
-test_that("the paper's absent figure keeps its number, and the supplement counts only what is there", {
+test_that("the paper's absent figure keeps its number, and the supplement counts what is there", {
   made <- c("workflow", "features", "explanation_os", "models", "shift")
   results <- results_with_limits(0, 1)
   results$performance$protocol <- "paper"
