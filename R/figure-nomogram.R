@@ -98,7 +98,7 @@ predictor_ticks <- function(terms, results) {
       ticks(level_label(results, terms, codes), terms$coefficient * (codes - terms$mean), TRUE)
     )
   }
-  limits <- c(terms$low, terms$high)
+  limits <- c(max(terms$low, if (terms$log) terms[["zero"]], na.rm = TRUE), terms$high)
   values <- if (terms$log && limits[2] > 4 * limits[1]) {
     grDevices::axisTicks(log10(limits), log = TRUE, nint = 6)
   } else {

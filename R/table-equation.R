@@ -98,11 +98,22 @@ table_equation <- function(results) {
   note <- sentences(
     "The linear predictor, LP, is the sum over the terms of coefficient \u00d7 (value \u2212 mean).
     A term that names a category is 1 for patients in it and 0 for others.",
+    zero_sentence(results, all),
     if (any(timed)) "Risk by a time = 1 \u2212 (1 \u2212 baseline risk) ^ exp(LP).",
     if (!all(timed)) "With no time, the odds are those of the baseline risk \u00d7 exp(LP).",
     "The radiomic score is a weighted sum of the features, defined in coefficients.csv."
   )
   finish_table(frame, results, note = note)
+}
+
+# Zero has no logarithm.
+zero_sentence <- function(results, rows) {
+  rows <- rows[rows$log & !duplicated(rows$term) & !is.na(rows[["zero"]] %||% NA), ]
+  if (NROW(rows)) {
+    values <- paste0(term_label(results, rows), ", ", print_significant(rows$zero))
+    values <- paste(values, collapse = "; ")
+    paste0("Before a logarithm, 0 counts as the least positive value in discovery: ", values, ".")
+  }
 }
 
 # How a patient's value goes into the equation, where it is not as it stands.

@@ -45,6 +45,9 @@ fixed_models_sentences <- function(results) {
         )), regression_words(results), results$run$design$base_penalty
       )
     },
+    if (0 %in% unlist(results$cohort[names(results$cohort) %in% terms$term[terms$log]])) {
+      "A size of 0 was counted as the least positive one in discovery."
+    },
     phrase(
       "The *radiomic score* was a weighted sum of %s, with no selection by outcome and no tuning.
       The weights were averaged over two ridge regressions of %s: one on the standardised features,

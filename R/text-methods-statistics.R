@@ -63,8 +63,12 @@ measures_paragraph <- function(results) {
       clinical usefulness by net benefit [@vickers2006]."
     },
     if (ran("calibration") && any(timed)) {
-      "Measures at the horizon were weighted for censoring [@mclernon2023], which was allowed to
-      depend on the predicted risk and the hospital."
+      phrase(
+        "Measures at the horizon were weighted for censoring [@mclernon2023], which was allowed to
+        depend on the predicted risk and the hospital. They were not estimated where the weighted
+        patients stood for under %s of the cohort.",
+        print_percent(results$run$design$least_represented)
+      )
     },
     if (ran("risk_groups")) {
       "Patients were divided into low- and high-risk groups at the median risk in discovery."

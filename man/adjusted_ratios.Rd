@@ -25,7 +25,7 @@ adjusted_ratios(
 
 \item{hospital}{Each patient's hospital, which gets a baseline of its own, or \code{NULL}.}
 
-\item{overlap}{For each term, a factor on its variance: 2 for a cross-validated score.}
+\item{overlap}{For each term, a factor on its variance: 3 for a cross-validated score.}
 }
 \value{
 A data frame with a row for each term: \code{term}, \code{measure} (\code{hazard}, \code{subdistribution} or

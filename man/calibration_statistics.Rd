@@ -15,7 +15,7 @@ calibration_statistics(outcome, risk, weights = NULL, fold = NULL)
 who were censored early, with no weights, overstates the observed risk.}
 
 \item{fold}{For cross-validated risks, each patient's fold. Each gets its own intercept in the
-model of the slope, whose variance is doubled.}
+model of the slope, whose variance is widened for the overlap of the training sets.}
 }
 \value{
 A data frame of \code{metric} (\code{slope}, \code{intercept}, \code{brier}), \code{estimate} and the 95\% Wald

@@ -16,7 +16,7 @@ compare_risk_groups(time, event, group, competing = NULL, overlap = 1)
 \item{competing}{1 or \code{TRUE} where follow-up ended in a competing event. If there are any, the
 ratio is Fine and Gray's, and \code{p_logrank} is its \code{p}.}
 
-\item{overlap}{A factor on the variance: 2 for groups made from cross-validated risks. Unless it
+\item{overlap}{A factor on the variance: 3 for groups made from cross-validated risks. Unless it
 is 1, \code{p_logrank} is the ratio's \code{p} too.}
 }
 \value{

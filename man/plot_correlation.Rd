@@ -14,9 +14,9 @@ A ggplot.
 }
 \description{
 corrplot orders the features by hierarchical clustering and draws the matrix. Above 200 features
-each cell is one pixel, and above 2,000 an evenly spaced 2,000 are shown. The matrix is a raster
-image, which keeps files small. Gaps are treated as in \code{\link[=prune_features]{prune_features()}}, and constant features
-are left out. Up to 25 features are named.
+each cell is one pixel, above 500 neighbouring cells are averaged, and above 2,000 an evenly
+spaced 2,000 are shown. The matrix is a raster image, which keeps files small. Gaps are treated
+as in \code{\link[=prune_features]{prune_features()}}, and constant features are left out. Up to 25 features are named.
 }
 \examples{
 plot_correlation(mtcars)

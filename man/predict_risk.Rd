@@ -11,7 +11,8 @@ predict_risk(
   clinical = NULL,
   liver = NULL,
   lesions = NULL,
-  out = NULL
+  out = NULL,
+  ...
 )
 
 \method{predict}{crlmrad_results}(object, newdata, endpoint = NULL, ...)
@@ -22,19 +23,20 @@ predict_risk(
 \item{newdata}{A data frame or file of features, laid out as in training; a folder of DICOM; or
 a CSV of \verb{patient,image,liver,lesions}.}
 
-\item{clinical}{The patients' clinical table, as a data frame or a file. The model needs it if
-it uses clinical predictors. With outcomes in it, the model is also validated.}
+\item{clinical}{The patients' clinical table, as a data frame or a file. Without it, a combined
+model gives the risk from its radiomic score alone. With outcomes in it, the model is validated.}
 
 \item{liver, lesions}{Patterns that pick the structures in images.}
 
 \item{out}{A folder in which to keep the explanations and the validation report. By default
 they are discarded.}
 
+\item{...}{Further options of \verb{crlmrad predict}, such as \code{segment_liver = "missing"} or
+\code{set = "scale: {size: 0.1}"}.}
+
 \item{object}{Results, from \code{\link[=read_results]{read_results()}} or \code{\link[=run_study]{run_study()}}.}
 
 \item{endpoint}{Whose model to use. It may be left out if the study has only one endpoint.}
-
-\item{...}{Passed to \code{predict_risk()}.}
 }
 \value{
 A data frame with one row for each patient: \code{patient}, \code{risk} and the other columns of

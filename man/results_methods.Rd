@@ -33,7 +33,7 @@ then \code{c_index}, \code{c_index_lower} and \code{c_index_upper}, for an endpo
 }
 \description{
 \code{print()} says what was run and what the folder holds. \code{summary()} gives the selected model of
-each endpoint with its AUC and C-index by cohort, and prints whether radiomics beat the baselines.
+each endpoint with its AUC and C-index by cohort, and prints the verdict on radiomics.
 \code{plot()} returns one figure of the manuscript, to print or restyle.
 }
 \examples{
