@@ -24,15 +24,12 @@ import numpy as np
 import SimpleITK as sitk
 from measure import heading, peak_mb, row
 
-from crlmrad import feature_maps
-from crlmrad.features.agreement import NEAR_ZERO
+from crlmrad import feature_maps, read_image, read_structures
 from crlmrad.features.settings import Extraction, load_extraction
-from crlmrad.imaging.cases import find_cases
-from crlmrad.imaging.regions import load_regions
-from crlmrad.study.structures import Structures
 
 CLASSES = ("firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm")
 TOLERANCE = 1e-4
+NEAR_ZERO = 1e-6
 
 
 @dataclass(frozen=True)
@@ -47,10 +44,14 @@ class Sampled:
 
 
 def scene(options: argparse.Namespace) -> tuple[sitk.Image, sitk.Image, Extraction]:
-    regions = load_regions(find_cases(options.images, Structures())[0][0])
-    settings = load_extraction(options.extraction).as_dict()
-    settings["featureClass"] = dict.fromkeys(CLASSES)
-    return regions.image, regions.lmax, Extraction.from_dict(settings)
+    image = read_image(options.image)
+    [mask] = read_structures(options.mask, image).values()
+    return image, mask, all_classes(options.extraction)
+
+
+def all_classes(extraction: str) -> Extraction:
+    settings = load_extraction(extraction).as_dict()
+    return Extraction.from_dict(settings | {"featureClass": dict.fromkeys(CLASSES)})
 
 
 def by_pyradiomics(options: argparse.Namespace) -> Sampled:
@@ -87,12 +88,18 @@ def by_pyradiomics(options: argparse.Namespace) -> Sampled:
     return Sampled(values, voxels, scaled, shared, total)
 
 
+def warm_up(extraction: Extraction) -> None:
+    """Load the compiled kernels, or compile them."""
+    noise = sitk.GetImageFromArray(np.random.default_rng(0).normal(0, 20, (6, 6, 6)))
+    noise.SetSpacing((0.8, 0.8, 2))
+    feature_maps(noise, noise > 0, extraction)
+
+
 def compare(options: argparse.Namespace, expected: Sampled, kinds: tuple[str, ...]) -> None:
     """Map the whole tumour, and print a row."""
     image, mask, extraction = scene(options)
     patterns = [f"*_{kind}_*" for kind in kinds]
-    speck = sitk.BinaryErode(mask[::4, ::4, ::4], [2] * 3)  # Loads the kernels, or compiles them.
-    feature_maps(image[::4, ::4, ::4], speck, extraction, features=["original_*", "*_ngtdm_*"])
+    warm_up(extraction)
     start = time.perf_counter()
     maps = feature_maps(image, mask, extraction, features=patterns, jobs=options.jobs)
     seconds, peak = time.perf_counter() - start, peak_mb()
@@ -103,7 +110,7 @@ def compare(options: argparse.Namespace, expected: Sampled, kinds: tuple[str, ..
         close.append(np.isclose(values, expected.values[name], TOLERANCE, NEAR_ZERO, True))
     slow = expected.shared_seconds + sum(expected.seconds[kind] for kind in kinds)
     row(
-        "all" if len(kinds) > 1 else kinds[0],
+        ", ".join(kinds),
         f"{len(maps):,}",
         f"{seconds:.1f}",
         f"{slow:,.0f}",
@@ -124,16 +131,17 @@ def alone(function: Callable[..., Any], *arguments: object) -> Any:
 def main() -> None:
     data = Path(os.environ.get("CRLMRAD_REFERENCE_DATA", ""))
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--images", type=Path, default=data / "liver/images.csv")
+    parser.add_argument("--image", type=Path, default=data / "liver/ct.nrrd")
+    parser.add_argument("--mask", type=Path, default=data / "liver/tumor-1.nrrd")
     parser.add_argument("--extraction", default="hounsfield")
     parser.add_argument("--voxels", type=int, default=2000, help="PyRadiomics' sample")
     parser.add_argument("--glcm-voxels", type=int, default=60, help="its sample for GLCM")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    if not options.images.exists():
-        parser.error("set CRLMRAD_REFERENCE_DATA, or give --images")
-    options.images = options.images.absolute()
+    if not options.image.exists():
+        parser.error("set CRLMRAD_REFERENCE_DATA, or give --image and --mask")
 
+    alone(warm_up, all_classes(options.extraction))
     expected = alone(by_pyradiomics, options)
     heading(
         f"Maps of {expected.total:,} voxels, wall time on {options.jobs} threads. PyRadiomics' "
@@ -141,7 +149,7 @@ def main() -> None:
         *("Class", "Maps", "Fast (s)", "PyRadiomics (s)", "Ratio", "Ratio a core", "Fast (MB)"),
         *("Values compared", "Within 1e-4", "In the worst map"),
     )
-    for kinds in (*((kind,) for kind in CLASSES), CLASSES):
+    for kinds in (*((kind,) for kind in CLASSES), CLASSES[:-1], CLASSES):
         alone(compare, options, expected, kinds)
 
 

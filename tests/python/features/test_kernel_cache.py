@@ -48,7 +48,8 @@ def unwritable_install(folder):
 def test_a_second_process_compiles_nothing():
     extract_features(*lesion())
     cache = os.environ.get("NUMBA_CACHE_DIR", "")
-    done = run(WHOLE_ENGINE, Path(__file__).parents[1], NUMBA_CACHE_DIR=cache)
+    path = os.pathsep.join(str(Path(file).parents[1]) for file in (__file__, crlmrad.__file__))
+    done = run(WHOLE_ENGINE, path, NUMBA_CACHE_DIR=cache)
     loaded, compiled = map(int, done.stdout.split())
     assert loaded > 0 and compiled == 0
 

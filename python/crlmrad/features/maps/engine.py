@@ -71,8 +71,9 @@ class Mapper:
             counted = replace(counted, inside=everything)
         for image_name, values, settings in filtered_images(counted, self.parameters):
             found = self._measure(values, counted.inside[self.box], centres, settings, threads)
-            for name, row in found.items():
-                yield f"{image_name}_{name}", row
+            # Let go as they are handed over, since the caller may be keeping every map.
+            for name in list(found):
+                yield f"{image_name}_{name}", found.pop(name)
 
     def _measure(
         self,
@@ -95,7 +96,8 @@ class Mapper:
         intensities[counted], grid[counted] = values, levels.of_voxel
 
         wanted, voxel_mm3 = self.parameters.features, float(self.region.spacing.prod())
-        tables = {k: np.empty((len(wanted[k]), len(positions)), np.float32) for k in wanted}
+        keys = [f"{kind}_{name}" for kind, names in wanted.items() for name in names]
+        rows = {key: np.empty(len(positions), np.float32) for key in keys}
         batch = max(_BATCH_VOXELS // len(steps), _LEAST_BATCH)
 
         def fill(start: int) -> None:
@@ -103,15 +105,12 @@ class Mapper:
             kernels = Kernels(shape, steps[:, None] + positions[some], intensities, grid, levels)
             for kind, names in wanted.items():
                 found = class_features(kind, names, kernels, settings, voxel_mm3)
-                tables[kind][:, some] = [found[name] for name in names]
+                for name in names:
+                    rows[f"{kind}_{name}"][some] = found[name]
 
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(fill, range(0, len(positions), batch)))
-        return {
-            f"{kind}_{name}": row
-            for kind, names in wanted.items()
-            for name, row in zip(names, tables[kind], strict=True)
-        }
+        return rows
 
 
 def mapper(image: sitk.Image, mask: Mask, extraction: Extraction) -> Mapper:

@@ -9,8 +9,8 @@ import SimpleITK as sitk
 from PIL import Image, ImageDraw, ImageFont
 
 from crlmrad.errors import InputError
-from crlmrad.features.extract import placed_mask, usable_image
 from crlmrad.features.maps.choice import can_map, narrowed
+from crlmrad.features.placing import placed_mask, usable_image
 from crlmrad.features.settings import Extraction
 from crlmrad.imaging.masks import Mask, bounding_box
 from crlmrad.imaging.overlay import WINDOW_HU

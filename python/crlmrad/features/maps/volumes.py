@@ -7,7 +7,6 @@ import loky
 import SimpleITK as sitk
 
 from crlmrad.errors import InputError
-from crlmrad.features.extract import placed_mask, usable_image
 from crlmrad.features.maps.choice import (
     map_names,
     matching,
@@ -16,6 +15,7 @@ from crlmrad.features.maps.choice import (
     without_shape,
 )
 from crlmrad.features.maps.engine import mapper
+from crlmrad.features.placing import placed_mask, usable_image
 from crlmrad.features.reference import reference_maps
 from crlmrad.features.settings import Extraction, load_extraction
 from crlmrad.imaging.masks import Mask
