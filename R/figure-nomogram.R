@@ -104,7 +104,8 @@ predictor_ticks <- function(terms, results) {
   } else {
     pretty(limits, 6)
   }
-  counts <- all(c(limits, terms$median) %% 1 == 0)
+  seen <- results$cohort[[terms$column]] %||% results$regions[[terms$column]] %||% limits
+  counts <- all(seen %% 1 == 0, na.rm = TRUE)
   values <- values[values >= limits[1] & values <= limits[2] & (!counts | values %% 1 == 0)]
   ends <- round(limits, if (counts) 0 else max(0, 1 - floor(log10(diff(limits) + 1e-12))))
   values <- unique(c(if (terms$log) signif(limits, 2) else ends, values))

@@ -27,8 +27,8 @@ headed <- function(title, ..., level = 2) {
 
 bold <- function(markdown) paste0("**", markdown, "**")
 
-# Spaced out, or Word would set the items in the small type of a table.
-bullets <- function(items) if (length(items)) paste0("- ", items, collapse = "\n\n")
+# Word would set a close list, or a list of one, in the small type of a table.
+bullets <- function(items) paragraphs(if (length(items) > 1) paste("-", items) else items)
 
 paragraphs <- function(...) {
   parts <- unlist(list(...))

@@ -103,7 +103,9 @@ show_exhibit <- function(row, report) {
   caveat <- table[["Caveat"]][1] %||% row$caveat
   caption <- sentences(label, plain(row$caption), if (nzchar(caveat)) bold(plain(caveat)))
   if (row$kind == "Table") {
-    return(paragraphs(styled(caption, "table-title"), markdown_table(table)))
+    whole <- paragraphs(styled(caption, "table-title"), markdown_table(table))
+    floats <- knitr::pandoc_to("typst") && is.na(row$section)
+    return(if (floats) styled(whole, "floating") else whole)
   }
   image <- sprintf(
     "![](figures/%s.%s){width=\"%d%%\" fig-alt=\"Figure %s\"}",

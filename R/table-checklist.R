@@ -50,7 +50,7 @@ checklist_evidence <- function(results) {
     stability = place(stability, has("stability")),
     stable_only = place(stability, has("stability") && !is.null(settings$stability$min_icc)),
     pruning = place("Methods: Models", any(compared_keys(results)$reduced)),
-    models = place("Methods: Models"),
+    models = place("Methods: Models; Statistical analysis"),
     no_leak = place("Methods: Statistical analysis", sound),
     validation = place("Results: Performance", sound && has_test_cohort(results)),
     external = place("Results: Performance", sound && external),

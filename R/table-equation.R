@@ -35,6 +35,12 @@ table_adjusted <- function(results, analysis = c("imputed", "complete_case")) {
   note <- sentences(
     "In brackets, 95% confidence intervals. Each column is one model with all its predictors. SD,
     standard deviation in discovery, where the score is cross-validated.",
+    if (anyNA(all$ratio[all$source == "extent"])) {
+      sprintf(
+        "A measure of extent is left out, and shown as not estimable, where its correlation with
+        size exceeds %s.", results$run$design$max_size_correlation
+      )
+    },
     if (any(all$upper / all$lower > 1000, na.rm = TRUE)) {
       "A very wide interval arises where predictors nearly repeat each other, or events are few;
       such a ratio should not be read singly."
@@ -98,7 +104,7 @@ table_equation <- function(results) {
   note <- sentences(
     "The linear predictor, LP, is the sum over the terms of coefficient \u00d7 (value \u2212 mean).
     A term that names a category is 1 for patients in it and 0 for others.",
-    zero_sentence(results, all),
+    zero_sentence(all),
     if (any(timed)) "Risk by a time = 1 \u2212 (1 \u2212 baseline risk) ^ exp(LP).",
     if (!all(timed)) "With no time, the odds are those of the baseline risk \u00d7 exp(LP).",
     "The radiomic score is a weighted sum of the features, defined in coefficients.csv."
@@ -107,12 +113,10 @@ table_equation <- function(results) {
 }
 
 # Zero has no logarithm.
-zero_sentence <- function(results, rows) {
-  rows <- rows[rows$log & !duplicated(rows$term) & !is.na(rows[["zero"]] %||% NA), ]
-  if (NROW(rows)) {
-    values <- paste0(term_label(results, rows), ", ", print_significant(rows$zero))
-    values <- paste(values, collapse = "; ")
-    paste0("Before a logarithm, 0 counts as the least positive value in discovery: ", values, ".")
+zero_sentence <- function(rows) {
+  zero <- rows_where(rows, source = "size", log = TRUE)[["zero"]]
+  if (any(!is.na(zero))) {
+    paste0("A size of 0 counts as ", print_significant(zero[1]), ", the least in discovery.")
   }
 }
 

@@ -11,7 +11,9 @@ table_performance <- function(results) {
     "For discrimination, 0.5 is chance and 1 is perfect. A calibrated model has a slope of 1, and
     its mean predicted risk equals the observed one. A lower Brier score is better.",
     if (!is.null(frame$Difference)) "The difference is the combined model's less the base model's.",
-    if (any(frame$Difference %in% no_weight)) "No weight: the score did not enter the model.",
+    if (any(frame$Difference %in% no_weight)) {
+      "No weight: the score did not enter the final model, though it may have in some folds."
+    },
     if (any(frame == no_value)) "A dash: not estimable.",
     chosen_note(results)
   )

@@ -50,14 +50,14 @@ finding_sentences <- function(endpoint, results) {
 # A score can rank patients and still add nothing.
 overlap_reading <- function(results) {
   endpoints <- Filter(function(endpoint) {
-    alone <- judging_rows(headline_of(results, fixed_keys(results, "radiomic", endpoint)), results)
+    alone <- headline_of(results, fixed_keys(results, "radiomic", endpoint))
     gains <- rows_where(verdict_rows(results, endpoint), model = "combined")
     !is.null(gains) && !any(gains$beats) && all((alone$lower > 0.5) %in% TRUE)
   }, results$run$endpoints$name)
   if (length(endpoints)) {
     phrase(
-      "For %s, the score alone did rank patients better than chance. Its information may overlap
-      that of %s, or the study may have been too small to show a gain.",
+      "For %s, the score alone did rank patients better than chance. The score may partly repeat
+      %s, or the study may have been too small to show a gain.",
       in_words(endpoint_label(results, endpoints)), base_words(results)
     )
   }

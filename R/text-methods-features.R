@@ -105,7 +105,7 @@ extraction_paragraph <- function(report) {
       },
       setting_sentences(parameters$setting),
       sprintf(
-        "The feature classes were %s, and the images were %s.",
+        "The feature classes were %s, computed on %s.",
         described_sections(parameters$featureClass, feature_class_words),
         described_sections(parameters$imageType, image_type_words)
       )
@@ -171,7 +171,7 @@ described_sections <- function(sections, words) {
 }
 
 image_type_words <- c(
-  Original = "the original", LoG = "its Laplacian of Gaussian", Wavelet = "its wavelet bands"
+  Original = "the original image", LoG = "Laplacian of Gaussian images", Wavelet = "wavelet bands"
 )
 
 stability_sentences <- function(report) {

@@ -31,7 +31,10 @@ text_methods_patients <- function(report, describe_outcomes) {
     plain(split_sentences(results)),
     plain(describe_outcomes(results)),
     if (length(predictors)) {
-      phrase("The clinical predictors were %s.", in_words(column_label(results, predictors)))
+      phrase(
+        "The clinical %s %s.", if (length(predictors) > 1) "predictors were" else "predictor was",
+        in_words(column_label(results, predictors))
+      )
     }
   )
 }

@@ -65,7 +65,7 @@ measures_paragraph <- function(results) {
     if (ran("calibration") && any(timed)) {
       phrase(
         "Measures at the horizon were weighted for censoring [@mclernon2023], which was allowed to
-        depend on the predicted risk and the hospital. They were not estimated where the weighted
+        depend on the predicted risk and the hospital. No estimate is given where the weighted
         patients stood for under %s of the cohort.",
         print_percent(results$run$design$least_represented)
       )

@@ -115,39 +115,39 @@ net_benefit_sentences <- function(results, key) {
     if (nrow(own) == 0) return(NULL)
     own <- own[order(own$threshold), ]
     where <- if (varies(curves$cohort)) paste(" in", cohort_words(results, cohort)) else ""
-    simple <- pmax(own$treat_all, 0)
-    useful <- threshold_range(own, simple)
-    if (is.null(useful)) {
+    own <- widest_advantage(own, pmax(own$treat_all, 0))
+    if (is.null(own)) {
       return(phrase(
         "Net benefit%s had no sustained advantage over treating all or no patients.", where
       ))
     }
     rival <- if (key$model != "base") rows_where(base, cohort = cohort)
     rival <- rival$net_benefit[match(own$threshold, rival$threshold)]
-    better <- if (length(rival)) threshold_range(own, pmax(simple, rival))
+    better <- if (length(rival)) widest_advantage(own, rival)
+    span <- function(curve) print_span(curve$threshold, print_percent)
     sentences(
       phrase(
         "Net benefit%s exceeded that of treating all or no patients at thresholds from %s.", where,
-        useful
+        span(own)
       ),
-      if (length(better)) {
+      if (!is.null(better)) {
         phrase(
           "%s, net benefit also exceeded that of the base model.",
-          if (better == useful) "Throughout that range" else paste("From", better)
+          if (nrow(better) == nrow(own)) "Throughout that range" else paste("From", span(better))
         )
       },
-      if (length(rival) && !length(better)) "There was no sustained gain over the base model."
+      if (length(rival) && is.null(better)) "There was no sustained gain over the base model."
     )
   }))
 }
 
-# The widest unbroken range in which a curve lies above `rival`, by at least one true positive in
+# The widest unbroken part in which a curve lies above `rival`, by at least one true positive in
 # 200 patients. Less than that, or for only a few thresholds in a row, is noise.
-threshold_range <- function(curve, rival) {
+widest_advantage <- function(curve, rival) {
   runs <- rle((curve$net_benefit > rival + 0.005) %in% TRUE)
   lengths <- runs$lengths * runs$values
   if (max(lengths) >= 10) {
     last <- sum(runs$lengths[seq_len(which.max(lengths))])
-    print_span(curve$threshold[c(last - max(lengths) + 1, last)], print_percent)
+    curve[(last - max(lengths) + 1):last, ]
   }
 }

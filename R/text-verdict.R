@@ -123,13 +123,14 @@ evidence_sentence <- function(results, scored, counts = TRUE) {
       model_words(results, scored), figure_words(scored)
     ),
     if (!is.null(against)) {
-      ifelse(
-        verdicts == "no weight", "The score got no weight, so there is no difference to estimate.",
-        sprintf(
-          "The %s of %s was %s, and the difference was %s.", metric_label(against$metric),
-          fixed_model_words[against$reference],
-          or_not_estimable(print_number(against$reference_estimate)),
-          or_not_estimable(print_difference(against))
+      sprintf(
+        "The %s of %s was %s%s.", metric_label(against$metric),
+        fixed_model_words[against$reference],
+        or_not_estimable(print_number(against$reference_estimate)),
+        ifelse(
+          verdicts == "no weight",
+          "; the score got no weight, so there is no difference to estimate",
+          paste(", and the difference was", or_not_estimable(print_difference(against)))
         )
       )
     },

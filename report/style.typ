@@ -5,12 +5,14 @@
 #let panel-title(body) = block(sticky: true, above: 1em, below: 0.5em, small(8.5pt, strong(body)))
 #let table-note(body) = block(above: 0.6em, below: 1.8em, small(8pt, body))
 #let figure-legend(body) = block(above: 0.8em, width: 100%, align(left, small(9.5pt, body)))
-// In the main text a figure floats, so that the text fills the page before it.
-#let illustration(body) = context {
-  let whole = block(breakable: false, width: 100%, above: 1.6em, below: 1.6em, align(center, body))
+// In the main text an exhibit that fits a page floats, so that the text fills the page before it.
+#let floating(body) = context {
+  let whole = block(width: 100%, above: 1.6em, below: 1.6em, align(left, body))
   let in-main = query(selector(<supplement>).after(here())).len() > 0
-  if in-main { place(auto, float: true, clearance: 1.6em, whole) } else { whole }
+  let fits = measure(block(width: 17cm, body)).height < 24cm
+  if in-main and fits { place(auto, float: true, clearance: 1.6em, whole) } else { whole }
 }
+#let illustration(body) = floating(block(breakable: false, width: 100%, align(center, body)))
 #let absent(body) = block(above: 1.2em, below: 1.2em, small(9.5pt, body))
 
 #set text(hyphenate: false)

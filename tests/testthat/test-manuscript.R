@@ -90,7 +90,7 @@ test_that("a warning that bears on a result is on the first page, without its pa
     problem = c("P1 is odd.", "P2 is odd.", "A sheet was read."), caveat = c("*Odd*.", "*Odd*.", NA)
   )
   page <- text_summary(report_of(results))
-  expect_match(as_read(page), "- validation: *Odd*. (2 patients)", fixed = TRUE)
+  expect_match(as_read(page), "validation: *Odd*. (2 patients)", fixed = TRUE)
   expect_no_match(page, "P1|sheet|\\*Odd")
 })
 

@@ -82,7 +82,7 @@ test_that("features chosen on the same outcomes are not set against chance", {
 
 test_that("net benefit is claimed only over an unbroken range, and by a margin", {
   curve <- data.frame(threshold = 1:40 / 100, net_benefit = rep(c(0.1, 0, 0.1, 0), c(3, 2, 20, 15)))
-  expect_equal(threshold_range(curve, 0), "6% to 25%")
-  expect_null(threshold_range(curve, 0.099))
-  expect_null(threshold_range(curve[1:12, ], 0))
+  expect_equal(widest_advantage(curve, 0)$threshold, 6:25 / 100)
+  expect_null(widest_advantage(curve, 0.099))
+  expect_null(widest_advantage(curve[1:12, ], 0))
 })
