@@ -37,7 +37,7 @@ table_survival <- function(results) {
   timed <- rows$metric == "auc_t"
   rows$metric[timed] <- paste("AUC at", print_significant(rows$time[timed]), "months")
   times <- unique(rows$metric[timed])
-  note <- "survival_performance.csv has every configuration."
+  note <- if (is.null(results$run$model)) "survival_performance.csv has every configuration."
   metric_table(results, rows, c("c_index", times), note)
 }
 

@@ -93,7 +93,7 @@ calibration_sentences <- function(results, key) {
     means <- c(of("expected")$estimate, of("observed")$estimate)
     sentences(
       phrase(
-        "In %s, the calibration slope of %s was %s, where 1 is ideal.",
+        "In %s, the calibration slope of %s (ideally 1) was %s.",
         cohort_words(results, cohort),
         model_words(results, key), or_not_estimable(print_estimate(of("slope")))
       ),

@@ -10,7 +10,7 @@ text_validation <- function(report) {
     sentences(
       bold(phrase("The frozen model %s.", chance_verdict(scored))),
       phrase(
-        "For %s, in %s with %s, its %s was %s%s.", endpoint_label(results, model$endpoint),
+        "For %s, in %s with %s, the %s was %s%s.", endpoint_label(results, model$endpoint),
         counted(scored$n, "patient"), counted(scored$events, "event"), metric_label(scored$metric),
         or_not_estimable(print_estimate(scored, "95% CI ")), see(report, "table_selected")
       ),
@@ -24,7 +24,7 @@ text_validation <- function(report) {
           all were scored.", counted(results$run$unusual, "patient")
         )
       },
-      "This report compares the model with no baseline. It is for research use only."
+      "This report compares the model with no baseline, and is for research use only."
     ),
     frozen_model_paragraph(results),
     if (!isTRUE(results$run$endpoints$has_times)) {
@@ -38,16 +38,16 @@ frozen_model_paragraph <- function(results) {
   model <- results$run$model
   sentences(
     phrase(
-      "**The model.** %s. It was fitted on %s with %s, where its %s was estimated at %s.",
+      "**The model.** %s, fitted on %s with %s. There, the %s was estimated at %s.",
       configuration_label(results, model), counted(model$discovery_n, "patient"),
       counted(model$discovery_events, "event"), metric_label(model$discovery_metric %||% "auc"),
       print_number(model[["discovery_auc"]])
     ),
     if (is.numeric(model$discovery_auc_corrected)) {
-      phrase("Corrected for selection, it was %s.", print_number(model$discovery_auc_corrected))
+      phrase("Corrected for selection, that estimate was %s.", print_number(model$discovery_auc_corrected))
     },
     protocol_traits(model$protocol)$caveat,
-    phrase("Its threshold, %s, was frozen with it.", print_number(model$threshold, 3)),
+    phrase("The threshold, %s, was frozen with the model.", print_number(model$threshold, 3)),
     "Nothing was refitted to these outcomes. Intervals are at 95%.",
     if (isTRUE(results$run$endpoints$competing)) "Deaths before the event were competing events."
   )
