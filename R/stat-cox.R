@@ -53,6 +53,8 @@ cox_by_cutpoint <- function(data, cutpoints, time = "time", event = "event", in_
 #'   ratio is Fine and Gray's, and `p_logrank` is its `p`.
 #' @param overlap A factor on the variance: 3 for groups made from cross-validated risks. Unless it
 #'   is 1, `p_logrank` is the ratio's `p` too.
+#' @param hospital Each patient's hospital, which gets a baseline of its own, or `NULL`. With
+#'   several, `p_logrank` is the ratio's `p` too.
 #' @return One row: `n_low`, `n_high`, `events_low`, `events_high`; the hazard ratio `hr` of high
 #'   against low with its 95% limits `lower` and `upper` and Wald `p`; `p_ph`, the test of
 #'   proportional hazards of [survival::cox.zph()] (small when the ratio changes with time);
@@ -61,13 +63,15 @@ cox_by_cutpoint <- function(data, cutpoints, time = "time", event = "event", in_
 #' @examples
 #' with(survival::veteran, compare_risk_groups(time, status, ifelse(karno < 60, "high", "low")))
 #' @export
-compare_risk_groups <- function(time, event, group, competing = NULL, overlap = 1) {
+compare_risk_groups <- function(time, event, group, competing = NULL, overlap = 1,
+                                hospital = NULL) {
   if (length(group) != length(time) || !all(group[!is.na(group)] %in% c("low", "high"))) {
     stop_input("`group` must be \"low\", \"high\" or NA for each of ", length(time), " patients.")
   }
   patients <- cbind(follow_up(time, event, competing), value = as.integer(group == "high"))
+  patients$hospital <- hospital
   patients <- stats::na.omit(patients)
-  plain <- overlap == 1 && !any(patients$competing == 1)
+  plain <- overlap == 1 && !any(patients$competing == 1) && length(unique(patients$hospital)) < 2
   high <- patients$value == 1
   ratio <- hazard_ratio(patients, overlap)
   data.frame(
@@ -85,7 +89,9 @@ hazard_ratio <- function(patients, overlap = 1) {
       hr = NA_real_, lower = NA_real_, upper = NA_real_, p = NA_real_, p_ph = NA_real_
     ))
   }
-  fitted <- adjusted_ratios(patients, "value", competing = "competing", overlap = overlap)
+  fitted <- adjusted_ratios(
+    patients, "value", competing = "competing", hospital = patients$hospital, overlap = overlap
+  )
   # A trend over time needs events at two times while the values at risk still differ.
   at_risk <- range_at_risk(patients)
   testable <- varies(patients$time[patients$event == 1 & at_risk$least < at_risk$most])

@@ -33,6 +33,8 @@ compare_rankings <- function(rows, risks, model, reference, metric, weights = NU
     widest <- if (any(overlap[c(i, j)] > 1)) most_overlap else 1
     error <- sqrt(widest * sum((found[[1]]$influence - found[[2]]$influence)^2))
     if (!isTRUE(error > 1e-12) || size < 2) error <- NA
+    # Folds that dropped a score show no difference and no variance, whatever the score is worth.
+    if (widest > 1) error <- max(error, sqrt(sum(found[[2]]$influence^2)) / 2)
     reach <- stats::qt(0.975, max(size - 1, 1)) * error
     data.frame(
       limits[[1]], reference = limits[[2]], difference,

@@ -153,7 +153,9 @@ def summary(rows: pd.DataFrame) -> dict[str, str]:
         "AUC not estimable": f"{rows['radiomic auc estimate'].isna().mean():.1%}",
         "beat": f"{rows['beat'].fillna(0).mean():.1%}",
         "score's ratio p < 0.05": f"{(rows['score p'] < 0.05).mean():.1%}",
-        "score's groups p < 0.05": f"{(rows['groups p'].dropna() < 0.05).mean():.1%}",
+        "score's groups p < 0.05": f"{(rows['groups p'].dropna() < 0.05).mean():.1%}"
+        if rows["groups p"].notna().any()
+        else "",
         "risk: true, frozen, observed (plain)": "{:.3f}, {:.3f}, {:.3f} ({:.3f})".format(*risks),
     }
 

@@ -63,8 +63,12 @@ def _probabilities(cohort: ScoredCohort, key: Key) -> Tables:
     rows = cohort.rows(key)
     if not rows["weight"].sum() > 0:
         return {}
+    # A hospital that followed nobody to the horizon is in neither the observed nor the expected.
+    hospital = np.zeros(len(rows)) if cohort.hospital is None else cohort.hospital.to_numpy()
+    reached = rows["weight"].groupby(hospital).transform("sum").to_numpy() > 0
+    rows = rows[reached]
     scored = {"outcome": rows["outcome"], "risk": rows["risk"], "weights": rows["weight"]}
-    fold = None if cohort.fold is None else cohort.fold[0]
+    fold = None if cohort.fold is None else cohort.fold[0, reached]
     return {
         "calibration": rbridge.call("calibration_statistics", **scored, fold=fold),
         "calibration_curve": rbridge.call("calibration_curve", **scored),
@@ -82,6 +86,7 @@ def _risk_groups(cohort: ScoredCohort, key: Key) -> Tables:
         "compare_risk_groups",
         **{name: members[name] for name in ("time", "event", "group", "competing")},
         overlap=1 if cohort.fold is None else discrimination.RATIO_OVERLAP,
+        hospital=cohort.hospital,
     )
     members.insert(2, "cut", one.cut.mean(axis=0))
     return {"risk_groups": test, "risk_group_members": members}

@@ -12,6 +12,7 @@ from crlmrad import rbridge
 from crlmrad.evaluation.prediction_rows import scored_rows
 from crlmrad.models.combine import log_odds
 from crlmrad.models.samples import Array
+from crlmrad.protocols.patients import several_hospitals
 from crlmrad.results.key import Key
 
 
@@ -64,6 +65,11 @@ class ScoredCohort:
         """What the verdict rests on."""
         return "c_index" if self.timed else "auc"
 
+    @property
+    def hospital(self) -> pd.Series | None:
+        """Each patient's hospital, if there are several."""
+        return several_hospitals(self.groups)
+
     @cached_property
     def weights(self) -> dict[Key, Array]:
         """Each model's censoring weights; NaN if the status at the horizon cannot be estimated."""
@@ -76,7 +82,7 @@ class ScoredCohort:
                 **{name: self.outcomes[name] for name in ("time", "event", "competing")},
                 at=self.horizon,
                 score=log_odds(one.risk).mean(axis=0),
-                hospital=self.groups.get("hospital"),
+                hospital=self.hospital,
             )["weight"].to_numpy(dtype=float)
             for key, one in self.verdicts.items()
         }

@@ -29,7 +29,9 @@ def subgroup_rows(cohort: ScoredCohort, key: Key, overlap: float) -> pd.DataFram
 
 def hospital_rows(cohort: ScoredCohort, key: Key, overlap: float) -> pd.DataFrame:
     """Rows of `hospitals.csv`: each discovery hospital as it was left out, then all pooled."""
-    if cohort.fold is None or cohort.groups.get("hospital", pd.Series()).nunique() < 2:
+    if cohort.fold is None or cohort.hospital is None:
+        return pd.DataFrame()
+    if not np.array_equal(pd.factorize(cohort.hospital)[0], pd.factorize(cohort.fold[0])[0]):
         return pd.DataFrame()
     each = _by_level(cohort, key, overlap, "hospital").rename(columns={"level": "hospital"})
     pooled = rbridge.call("pool_hospitals", estimate=each["estimate"], error=each["error"])

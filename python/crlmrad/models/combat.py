@@ -48,14 +48,9 @@ class Harmonisation:
 
     @classmethod
     def fit(cls, x: Array, batch: pd.Series) -> Self:
-        """Estimate the reference and the batch effects.
-
-        A batch too small to estimate is remembered and left unadjusted. So is an unused category
-        of a categorical `batch`, which lets a rare scanner fall wholly into a test fold.
-        """
+        """Estimate the reference and the batch effects. Too small a batch is left unadjusted."""
         labels = _labels(batch, len(x))
-        declared = batch.cat.categories.tolist() if batch.dtype == "category" else []
-        batches = np.unique(np.array([*labels, *map(str, declared)], dtype=str))
+        batches = np.unique(labels)
         members = [labels == name for name in batches]
         large = [i for i, rows in enumerate(members) if rows.sum() >= MIN_IN_TRAINING]
         groups = [x[members[i]] for i in large] or [x]
@@ -73,7 +68,11 @@ class Harmonisation:
         return cls(mean, sd, batches, shift, spread)
 
     def apply(self, x: Array, batch: pd.Series | None) -> Array:
-        """Align rows to the reference. A batch not met in fitting is estimated from its rows."""
+        """Align rows to the reference. A batch not met in fitting is estimated from its rows.
+
+        Too few rows are refused, unless `batch` is categorical: then they are left unadjusted,
+        which lets a rare scanner fall wholly into a test fold.
+        """
         if batch is None:
             raise InputError(
                 "These features are harmonised with ComBat, so each patient needs a scanner or "
@@ -88,6 +87,8 @@ class Harmonisation:
                 shift, spread = self.shift[known[0], varies], self.spread[known[0], varies]
             elif rows.sum() >= MIN_PATIENTS:
                 shift, spread = _batch_effect(z[rows])
+            elif batch.dtype == "category":
+                continue
             else:
                 raise InputError(
                     f"ComBat was not fitted on '{name}', and aligning a new scanner or hospital "

@@ -32,7 +32,8 @@ def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None
         trusted = "sound" if "sound" in study.protocols else "paper"
         for endpoint in study.endpoints:
             freeze(study, inputs, analyses[trusted, endpoint], folder / "models")
-        record = study_record(study, inputs)
+        sound = {name: one.discovery for (kind, name), one in analyses.items() if kind == "sound"}
+        record = study_record(study, inputs, sound)
         frozen = [analyses[trusted, endpoint] for endpoint in study.endpoints]
         record["maps"] = write_maps(
             study, inputs.cohorts, inputs.cases, inputs.extraction, frozen, runner, folder

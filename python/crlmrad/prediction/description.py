@@ -35,8 +35,9 @@ class Description(_Record):
     """`model.json`. `reading` holds the study settings by which new data are read.
 
     `baseline` is one patient's risk by month. `checksum` is that of the arrays, and
-    `radiomic_checksum` that of the model in `radiomic/`. `leading` holds the source and name of
-    the report's top features. Version 1 lacks the fields with a default.
+    the other two are those of the models in `radiomic/` and `base/`. `score_slope` is the radiomic
+    model's log ratio per SD of its score. `leading` holds the source and name of the report's top
+    features. Version 1 lacks the fields with a default.
     """
 
     format_version: int = FORMAT_VERSION
@@ -64,3 +65,5 @@ class Description(_Record):
     leading: list[tuple[str, str]] = []
     checksum: str | None = None
     radiomic_checksum: str | None = None
+    base_checksum: str | None = None
+    score_slope: float | None = None

@@ -24,19 +24,20 @@ from crlmrad.study.settings import Study
 
 
 def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path) -> None:
-    """Freeze the selected model and, if it reads more than features, the radiomic one in it."""
-    folder, checksum = models / findings.selected.endpoint, None
-    places = {findings.explained: folder / "radiomic"} | {findings.selected: folder}
+    """Freeze the selected model, with the radiomic and the base model inside it as they apply."""
+    folder, checksums = models / findings.selected.endpoint, {}
+    places = {key: folder / "base" for key in findings.models if key.model == "base"}
+    places |= {findings.explained: folder / "radiomic"} | {findings.selected: folder}
     for key, place in places.items():
         model, discovery = findings.models[key], findings.discovery
         about = _describe(study, inputs, findings, key)
         frozen = FrozenModel(
-            about.model_copy(update={"radiomic_checksum": checksum}),
+            about.model_copy(update=checksums if place == folder else {}),
             model,
             summarise_background(model.prepared(discovery.inputs, discovery.batch)),
             Novelty.of(raw_values(model, discovery.inputs)),
         )
-        checksum = frozen.save(place)
+        checksums[f"{place.name}_checksum"] = frozen.save(place)
         (place / "README.md").write_text(model_card(frozen), encoding="utf-8")
         if equation := findings.equations.get(key):
             _write_equation(equation, key, place)
@@ -87,6 +88,9 @@ def _describe(study: Study, inputs: Inputs, findings: Findings, key: Key) -> Des
             "competing": bool(discovery.outcomes["competing"].any()),
             "baseline": equation.baseline.to_numpy().tolist()
             if equation and discovery.has_times
+            else None,
+            "score_slope": equation.terms["coefficient"].item()
+            if equation and key.model == "radiomic"
             else None,
             "recalibration": model.recalibration and astuple(model.recalibration),
             "labels": {name: label for name, label in study.labels.items() if name in read},

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from crlmrad.errors import InputError
 from crlmrad.messages import listed
+from crlmrad.models.additive import Additive
 from crlmrad.models.combat import NEW_HOSPITAL
 from crlmrad.models.predictor import damaged, from_arrays, to_arrays
 from crlmrad.models.preparation import Preparation
@@ -36,7 +37,7 @@ class FrozenModel:
 
     Its methods take a table for each of `description.sources`, indexed by patient; a model with
     one feature set takes that table alone. A combined model that is given features alone hands them
-    to its `radiomic` score.
+    to its `radiomic` score. Its `base` is itself without the score.
     """
 
     description: Description
@@ -44,6 +45,7 @@ class FrozenModel:
     background: Array
     novelty: Novelty
     radiomic: "FrozenModel | None" = None
+    base: "FrozenModel | None" = None
 
     def able_with(self, sources: Collection[str]) -> "FrozenModel":
         """This model or, if `sources` lack what it reads beside the features, its score alone."""
@@ -57,6 +59,19 @@ class FrozenModel:
         if used is not self:
             verdict["warning"] = (f"{SCORE_ALONE} " + verdict["warning"]).str.strip()
         return verdict.assign(model=used.description.model)
+
+    def risk(self, inputs: Mapping[str, pd.DataFrame]) -> pd.Series:
+        """The risks alone, from a table for each source. Every gap is filled in."""
+        raw = inputs[self.description.sources[0]]
+        return pd.Series(self.model.risk(inputs, _batch(raw)), raw.index)
+
+    def score(self, inputs: Mapping[str, pd.DataFrame]) -> pd.Series | None:
+        """The radiomic model's score, in discovery's SD. Other models have none."""
+        predictor, raw = self.model.predictor, inputs[self.description.sources[0]]
+        if not (self.description.score_slope and isinstance(predictor, Additive)):
+            return None
+        total = predictor.total(self.model.prepared(inputs, _batch(raw)))
+        return pd.Series(total / self.description.score_slope, raw.index)
 
     def explain(self, tables: Tables) -> tuple[pd.DataFrame, float]:
         """SHAP values by patient and feature, and their base, on the model's own scale."""
@@ -174,7 +189,7 @@ def load_model(path: str | Path) -> FrozenModel:
         record = json.loads((folder / "model.json").read_bytes())
         version = record["format_version"]
         if version in range(1, FORMAT_VERSION + 1):
-            return _with_score(
+            return _with_parts(
                 _rebuild(Description.model_validate(record), folder / "arrays.npz"), folder
             )
     except InputError:
@@ -200,13 +215,14 @@ def load_model(path: str | Path) -> FrozenModel:
     )
 
 
-def _with_score(frozen: FrozenModel, folder: Path) -> FrozenModel:
-    if frozen.description.model != "combined" or not (folder / "radiomic").exists():
-        return frozen
-    score = load_model(folder / "radiomic")
-    if score.description.checksum != frozen.description.radiomic_checksum:
-        raise ValueError("its `radiomic` folder is from another run")
-    return replace(frozen, radiomic=score)
+def _with_parts(frozen: FrozenModel, folder: Path) -> FrozenModel:
+    parts: dict[str, Any] = {}
+    for name in ("radiomic", "base") if frozen.description.model == "combined" else ():
+        if (folder / name).exists():
+            parts[name] = load_model(folder / name)
+            if parts[name].description.checksum != getattr(frozen.description, f"{name}_checksum"):
+                raise ValueError(f"its `{name}` folder is from another run")
+    return replace(frozen, **parts)
 
 
 def _rebuild(description: Description, file: Path) -> FrozenModel:

@@ -7,16 +7,19 @@ from typing import Any
 
 import pandas as pd
 
+from crlmrad.evaluation.adjusted import adjusted_rows
 from crlmrad.evaluation.appraisal import appraise
 from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
 from crlmrad.evaluation.subgroups import MIN_PER_CLASS, informative
 from crlmrad.prediction.description import NEW
 from crlmrad.prediction.frozen import FrozenModel
 from crlmrad.prediction.new_patients import NewPatients
+from crlmrad.protocols.patients import Patients
 from crlmrad.report.render import render_report
 from crlmrad.results.csv_files import write_csv, write_problems
 from crlmrad.results.key import KEY, Key
 from crlmrad.results.record import versions, write_record
+from crlmrad.results.tables import rows_of
 from crlmrad.tasks.runner import Runner
 from crlmrad.tasks.stopwatch import Stopwatch
 
@@ -47,14 +50,37 @@ def validate(
             *(MIN_PER_CLASS, outcomes["event"].sum(), len(outcomes)),
         )
         return False
-    key = Key(**about.model_dump(include=set(KEY)))
-    verdicts = {key: Verdicts.frozen(risks["risk"].to_numpy(), about.threshold, about.risk_cut)}
+    inputs = {name: table.loc[outcomes.index] for name, table in patients.inputs.items()}
+    models = {
+        Key(**one.description.model_dump(include=set(KEY))): one
+        for one in filter(None, [frozen.base, frozen.radiomic, frozen])
+    }
+    verdicts = {
+        key: Verdicts.frozen(
+            one.risk(patients.inputs).loc[outcomes.index].to_numpy(),
+            one.description.threshold,
+            one.description.risk_cut,
+        )
+        for key, one in models.items()
+    }
     cohort = ScoredCohort(NEW, outcomes, about.horizon, verdicts, outcomes[[]])
-    tables = appraise(cohort, shown=[key], leading=[key])
-    tables["performance"]["selected"] = True
-    tables["selection"] = key.label(
-        pd.DataFrame({"selected": [True], "explained": False, "threshold": about.threshold})
+    *parts, key = models
+    pairs = [(other, parts[0]) for other in [*parts[1:], key]] if frozen.base else []
+    tables = appraise(cohort, shown=list(models), leading=[key], pairs=pairs)
+    tables["performance"]["selected"] = rows_of(tables["performance"], key)
+    tables["selection"] = pd.DataFrame(list(models)).assign(
+        selected=[one is frozen for one in models.values()],
+        explained=False,
+        threshold=[one.description.threshold for one in models.values()],
     )
+    if (score := (frozen.radiomic or frozen).score(patients.inputs)) is not None:
+        tables["adjusted"] = adjusted_rows(
+            Patients(NEW, inputs, outcomes, about.horizon),
+            score.loc[outcomes.index].to_numpy(),
+            frozen.base and frozen.base.model,
+            cross_validated=False,
+        )
+        tables["adjusted"].insert(0, "endpoint", about.endpoint)
     write_problems(patients.problems, folder / "problems.csv")
     for stem, table in tables.items():
         write_csv(table, folder / f"{stem}.csv")

@@ -43,10 +43,7 @@ class Patients:
     @property
     def hospital(self) -> pd.Series | None:
         """Each patient's hospital, if there are several."""
-        if self.groups is None or "hospital" not in self.groups:
-            return None
-        hospital = self.groups["hospital"].fillna("unknown")
-        return hospital if hospital.nunique() > 1 else None
+        return several_hospitals(self.groups)
 
     @cached_property
     def likelihood(self) -> Likelihood:
@@ -103,6 +100,14 @@ class Patients:
         )
         x = np.vstack([x, prepared.synthetic_x])
         return Sample(x, np.r_[real.outcome, added], time, event, real.horizon)
+
+
+def several_hospitals(groups: pd.DataFrame | None) -> pd.Series | None:
+    """The `hospital` column, with its gaps as one more hospital; None if there is only one."""
+    if groups is None or "hospital" not in groups:
+        return None
+    hospital = groups["hospital"].fillna("unknown")
+    return hospital if hospital.nunique() > 1 else None
 
 
 def assign_folds(outcome: Array, folds: int, seed: int) -> Array:

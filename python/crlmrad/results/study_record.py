@@ -1,6 +1,6 @@
 """What `run.json` says of a study: its settings, its design, and what was left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -22,19 +22,24 @@ from crlmrad.models.regression import PENALTY
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.protocols.inclusion import feature_sets
 from crlmrad.protocols.paper.training import THRESHOLD
+from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import FOLDS, Effort
 from crlmrad.protocols.sound.controls import shuffles_for
 from crlmrad.protocols.sound.families import AVERAGED
-from crlmrad.protocols.sound.folds import repeats_for
+from crlmrad.protocols.sound.folds import outer_folds, why_not_by_hospital
 from crlmrad.results.record import versions
 from crlmrad.results.schema import FORMAT_VERSION
 from crlmrad.study.settings import Study
 
 
-def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
-    """Everything in `run.json` but the seconds and the task counts."""
+def study_record(study: Study, inputs: Inputs, sound: Mapping[str, Patients]) -> dict[str, Any]:
+    """Everything in `run.json` but the seconds and the task counts.
+
+    `sound` holds, by endpoint, the discovery patients of that protocol.
+    """
     cohorts, effort = inputs.cohorts, Effort(study.budget, study.seed)
-    patients = len(cohorts[0].table)
+    repeats = {len(outer_folds(one, study.seed)) for one in sound.values()}
+    shuffles = {shuffles_for(len(one.outcomes), effort) for one in sound.values()}
     hospitals = cohorts[0].groups.get("hospital", pd.Series([""])).fillna("unknown").nunique()
     return {
         "format_version": FORMAT_VERSION,
@@ -65,9 +70,9 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
         "design": {
             "outer_folds": FOLDS,
             "inner_folds": effort.inner_folds,
-            "repeats": 1 if hospitals > 1 else repeats_for(patients),
+            "repeats": min(repeats) if len(repeats) == 1 else None,
             "hospitals": hospitals,
-            "shuffles": shuffles_for(patients, effort),
+            "shuffles": max(shuffles, default=None),
             "horizon_choices": HORIZONS,
             "horizon_at_risk": SHARE_AT_RISK,
             "ratio_overlap": RATIO_OVERLAP,
@@ -90,7 +95,7 @@ def study_record(study: Study, inputs: Inputs) -> dict[str, Any]:
             ],
         },
         "base_terms": _base_terms(cohorts),
-        "omitted": list(_omitted(study, inputs)),
+        "omitted": [*_omitted(study, inputs), *_not_by_hospital(study, sound)],
         **inputs.record,
     }
 
@@ -102,6 +107,15 @@ def _base_terms(cohorts: Sequence[Cohort]) -> list[str]:
     if all("extent" in one.features for one in cohorts):
         terms += list(cohorts[0].features["extent"])
     return list(dict.fromkeys(map(str, terms)))
+
+
+def _not_by_hospital(study: Study, sound: Mapping[str, Patients]) -> Iterator[str]:
+    for name, patients in sound.items():
+        if reason := why_not_by_hospital(patients):
+            yield (
+                f"For {study.endpoints[name].label or name}, the folds mixed the hospitals, "
+                f"because {reason}. So discovery does not show how the models travel."
+            )
 
 
 def _omitted(study: Study, inputs: Inputs) -> Iterator[str]:

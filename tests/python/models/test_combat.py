@@ -78,4 +78,17 @@ def test_a_rare_or_declared_scanner_is_left_unadjusted():
     labels = ["rare"] * 3 + TWO_SCANNERS.tolist()[3:]
     batch = pd.Series(pd.Categorical(labels, ["GE", "Siemens", "rare", "unseen"]))
     x = scanned()[:2]
-    assert_allclose(Harmonisation.fit(scanned(), batch).apply(x, pd.Series(["rare", "unseen"])), x)
+    assert_allclose(
+        Harmonisation.fit(scanned(), batch).apply(
+            x, pd.Series(["rare", "unseen"], dtype=batch.dtype)
+        ),
+        x,
+    )
+
+
+def test_a_hospital_that_is_left_out_is_aligned_as_a_new_one():
+    x, batch = scanned(), TWO_SCANNERS.astype("category")
+    own = (batch == "GE").to_numpy()
+    aligned = Harmonisation.fit(x[own], batch[own]).apply(x, batch)
+    apart = [np.abs(one[own].mean(axis=0) - one[~own].mean(axis=0)).mean() for one in (x, aligned)]
+    assert apart[1] < apart[0] / 3

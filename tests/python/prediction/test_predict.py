@@ -150,3 +150,18 @@ def test_outcomes_are_read_from_the_feature_table_only_if_it_is_named(plain, tmp
     risks = predicted(plain, table, tmp_path, clinical=tmp_path / "new.csv", report=False)
     auc = read(tmp_path / "out" / "validation", "performance").query("metric == 'auc'")
     assert auc.estimate.item() == pytest.approx(roc_auc_score(table.dead, risks.risk))
+
+
+def test_new_patients_are_judged_as_a_validation_cohort_is(tmp_path):
+    results = study_in(tmp_path, clinical_predictors=["score", "site"])
+    table = hospital("v", 40, 2, offset=1.5)
+    predicted(results, table, tmp_path, clinical=tmp_path / "new.csv", report=False)
+    for stem, keys, figure in (
+        ("performance", ["model", "metric"], "lower"),
+        ("comparison", ["model", "reference", "metric"], "difference_lower"),
+        ("adjusted", ["source", "term", "analysis"], "ratio"),
+    ):
+        found = read(tmp_path / "out" / "validation", stem).set_index(keys)[figure]
+        expected = read(results, stem).query("cohort == 'v'").set_index(keys)[figure]
+        assert len(found) > 1
+        assert found.tolist() == pytest.approx(expected[found.index].tolist(), nan_ok=True)

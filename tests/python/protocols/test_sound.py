@@ -3,12 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sksurv.metrics import concordance_index_censored
 
 from crlmrad.errors import InputError
+from crlmrad.evaluation.appraisal import appraise
+from crlmrad.evaluation.scored_cohort import Verdicts
 from crlmrad.protocols.plan import Plan, in_turn
 from crlmrad.protocols.sound import protocol as sound
+from crlmrad.protocols.sound.rows import scored
+from crlmrad.results.key import Key
 from protocols.synthetic import QUICK, censored, estimate_of, synthetic
 
 
@@ -128,6 +133,60 @@ def test_each_hospital_is_left_out_and_a_feature_that_marks_one_gains_nothing():
     pooled = found.tables["hospitals"].query("model == 'radiomic'")
     assert pooled.hospital.fillna("").tolist() == ["A", "B", "C", ""]
     assert pooled.estimate[:3].min() < pooled.estimate.iloc[3] < pooled.estimate[:3].max()
+
+
+def in_hospitals(patients, hospital):
+    return replace(patients, groups=pd.DataFrame({"hospital": hospital}, patients.outcomes.index))
+
+
+def test_a_tiny_hospital_is_not_left_to_train_a_model_alone():
+    patients = synthetic("d", 120, 3)
+    found = evaluated(in_hospitals(patients, ["A"] * 116 + ["B"] * 4))
+    plain = estimate_of(evaluated(patients), "d", model="combined").estimate
+    assert estimate_of(found, "d", model="combined").estimate == pytest.approx(plain, abs=0.02)
+    assert "hospitals" not in found.tables
+
+
+def test_no_fold_learns_a_risk_by_the_horizon_from_follow_up_that_ends_before_it():
+    patients = synthetic("d", 200, 3)
+    outcomes, short = patients.outcomes.copy(), np.arange(200) % 2 == 0
+    cut = short & (outcomes.time > patients.horizon / 3)
+    outcomes.loc[cut, ["time", "event", "outcome"]] = [patients.horizon / 3, 0, np.nan]
+    found = evaluated(in_hospitals(replace(patients, outcomes=outcomes), np.where(short, "A", "B")))
+    shares = found.tables["calibration"].query("model == 'combined'").set_index("metric").estimate
+    risks = found.tables["predictions"].query("model == 'combined'").risk.to_numpy()
+    assert shares.expected == pytest.approx(risks[~short].mean())
+    assert shares.expected == pytest.approx(shares.observed, abs=0.08)
+
+
+def test_risk_groups_are_judged_within_hospitals():
+    patients, rng = synthetic("d", 300, 0, signal=0), np.random.default_rng(1)
+    grave = rng.random(300) < 0.2 + 0.6 * patients.outcome
+    patients = in_hospitals(patients, np.where(grave, "A", "B"))
+    marker = Verdicts.frozen(expit(3 * grave - 1.5 + rng.normal(size=300)), 0.5, 0.5)
+    key = Key("sound", "e", "all", False, "radiomic")
+    groups = [
+        appraise(scored(one, {key: marker}, None), [], [key])["risk_groups"].p.item()
+        for one in (replace(patients, groups=None), patients)
+    ]
+    assert groups[0] < 0.001 and groups[1] > 0.05
+
+
+def test_a_feature_set_that_is_constant_in_one_fold_gets_no_weight_there():
+    patients = in_hospitals(synthetic("d", 90, 3), list("ABC") * 30)
+    patients.inputs["lmax"].iloc[:] = 0.0
+    patients.inputs["lmax"].iloc[[0, 3, 6, 9], 0] = 1.0
+    rows = evaluated(patients).tables["predictions"].query("model == 'radiomic'")
+    assert rows.groupby("fold").risk.nunique()[1] == 1
+
+
+def test_many_useless_predictors_do_not_win_by_fitting_their_own_patients():
+    patients = synthetic("d", 80, 3)
+    noise = np.random.default_rng(0).normal(size=(80, 25))
+    patients.inputs["clinical"] = pd.DataFrame(noise, patients.outcomes.index).add_prefix("c")
+    found = evaluated(patients, models=("clinical", "radiomic"))
+    assert found.selected.model == "radiomic"
+    assert set(found.tables["equation"].model) == {"radiomic"}
 
 
 def test_follow_up_that_ends_before_the_horizon_gives_a_c_index_and_no_auc():

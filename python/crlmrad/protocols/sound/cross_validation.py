@@ -67,12 +67,16 @@ def cross_validate(
     *,
     label: str,
     frozen: bool = True,
+    contest: bool = False,
 ) -> CrossValidation:
-    """Fit `keys` in every split of discovery, the first of `cohorts`; if `frozen`, to all of it."""
+    """Fit `keys` in every split of discovery, the first of `cohorts`; if `frozen`, to all of it.
+
+    In a `contest`, models are chosen or stacked by their inner risks.
+    """
     fixed_keys = [key for key in keys if MODELS[key.model].fixed]
     tuned_keys = [key for key in keys if key not in fixed_keys]
     splits = [*[WHOLE] * frozen, *splits_of(folds)]
-    fixed = _fit_fixed(cohorts[0], fixed_keys, folds, splits, effort, run, label)
+    fixed = _fit_fixed(cohorts[0], fixed_keys, folds, splits, effort, run, label, contest)
     searches = search_families(cohorts, tuned_keys, folds, splits, effort, run, label)
     fits = {key: {split: fixed[split].fitted[key] for split in splits} for key in fixed_keys}
     for own in fits.values() if frozen else ():
@@ -99,6 +103,7 @@ def _fit_fixed(
     effort: Effort,
     run: Map,
     label: str,
+    contest: bool,
 ) -> dict[Split, FixedFit]:
     if not keys:
         return {}
@@ -107,8 +112,9 @@ def _fit_fixed(
     if len(folds) > 1:
         outer = [split for split in splits if split != WHOLE]
         batches += [[split for split in outer if split.repeat == at] for at in range(len(folds))]
+    rules = effort if contest else None
     arguments = [
-        (keys, discovery, [split.training(folds) for split in batch], effort.seed)
+        (keys, discovery, [split.training(folds) for split in batch], effort.seed, rules)
         for batch in batches
     ]
     done = zip(batches, run(f"{label}: fitting", fit_parts, arguments), strict=True)

@@ -14,8 +14,9 @@ from crlmrad.models.samples import Array
 class Fitted:
     """`inner_risk` is for the training patients, from scores that never saw them.
 
-    The `threshold` and the `cut` between risk groups come from it. `held_out_risk` is for the fit's
-    own fold. The fit to all of discovery has none, and gives it for every cohort in turn, discovery
+    The `threshold` and the `cut` between risk groups come from it. Only where models are chosen or
+    stacked by it is the regression on top out of fold too. `held_out_risk` is for the fit's own
+    fold. The fit to all of discovery has none, and gives it for every cohort in turn, discovery
     first. Only that fit may have a finished `model`.
     """
 

@@ -14,13 +14,15 @@ from crlmrad.models.regression import coefficients, rising_slope
 from crlmrad.models.risk_model import BASE_SOURCES, RiskModel, is_feature_set
 from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
-from crlmrad.protocols.plan import Plan
+from crlmrad.protocols.plan import Effort, Plan
 from crlmrad.protocols.sound.fitted import Fitted
+from crlmrad.protocols.sound.inner_folds import inner_folds
 from crlmrad.protocols.sound.preparation import Columns, prepared_columns
 from crlmrad.protocols.sound.score import Score, fit_scores
 from crlmrad.results.key import Key
 
 ALL = "all"
+_LEVEL_SD = 3.0  # So wide a prior leaves a hospital's log hazard all but free.
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,27 @@ def fixed_keys(plan: Plan, discovery: Patients) -> list[Key]:
 
 
 def fit_parts(
-    keys: Sequence[Key], discovery: Patients, trainings: Sequence[Array], seed: int
+    keys: Sequence[Key],
+    discovery: Patients,
+    trainings: Sequence[Array],
+    seed: int,
+    contest: Effort | None,
 ) -> list[FixedFit]:
     """`fit_part` several times in one task, so that the features travel once."""
-    return [fit_part(keys, discovery, training, seed) for training in trainings]
+    return [fit_part(keys, discovery, training, seed, contest) for training in trainings]
 
 
-def fit_part(keys: Sequence[Key], discovery: Patients, training: Array, seed: int) -> FixedFit:
-    """Fit `keys` to the patients that `training` flags, and score the others."""
+def fit_part(
+    keys: Sequence[Key],
+    discovery: Patients,
+    training: Array,
+    seed: int,
+    contest: Effort | None = None,
+) -> FixedFit:
+    """Fit `keys` to the patients that `training` flags, and score the others.
+
+    In a `contest` with other models, the regressions are fitted without each inner fold too.
+    """
     patients, reduced = discovery.rows(training), any(key.reduced for key in keys)
     columns = {
         source: prepared_columns(discovery, patients, training, source, reduced)
@@ -76,6 +91,9 @@ def fit_part(keys: Sequence[Key], discovery: Patients, training: Array, seed: in
         terms, score = _terms(key.model, columns), scores.get(key.feature_set)
         regression = _Regression.fit(terms, score, patients)
         fitted[key] = regression.fitted()
+        if contest and terms:
+            risk = regression.out_of_fold(inner_folds(patients, contest))
+            fitted[key] = replace(fitted[key], inner_risk=risk)
         if key.model == "combined":
             weights[key] = float(regression.beta[-1])
         if training.all():
@@ -107,6 +125,26 @@ def _ranking(features: Mapping[str, Columns], score: Score) -> list[Feature]:
     return [names[at] for at in np.argsort(-size, kind="stable")[:TOP] if size[at] > 0]
 
 
+def _coefficients(x: Array, on: Patients, *, scored: bool) -> Array:
+    """If `scored`, the last column is the score. Each hospital has a level of its own."""
+    outcomes, hospital = on.likelihood, on.hospital
+    levels = np.empty((len(x), 0))
+    if hospital is not None:
+        x = x - pd.DataFrame(x).groupby(hospital.to_numpy()).transform("mean").to_numpy()
+        levels = _LEVEL_SD * pd.get_dummies(hospital).to_numpy(dtype=float)
+    if scored and x.shape[1] == 1:
+        return np.array([rising_slope(x[:, 0], outcomes)])
+    design = np.column_stack([levels, x])
+    if (beta := coefficients(design, outcomes))[-1] <= 0 and scored:
+        # A score that runs against the outcome in new patients is noise, not a discovery.
+        beta = np.r_[coefficients(np.ascontiguousarray(design[:, :-1]), outcomes), 0]
+    return beta[levels.shape[1] :]
+
+
+def _predictor(x: Array, beta: Array, on: Patients) -> Additive:
+    return Additive(beta, intercept=on.likelihood.intercept(x @ beta), link=on.likelihood.link)
+
+
 @dataclass(frozen=True)
 class _Regression:
     """A model of some `terms` and then, if there is one, of the `score`."""
@@ -120,17 +158,19 @@ class _Regression:
 
     @classmethod
     def fit(cls, terms: Mapping[str, Columns], score: Score | None, on: Patients) -> "_Regression":
-        outcomes = on.likelihood
         x = np.column_stack(
             [one.training for one in terms.values()] + ([score.inner] if score else [])
         )
-        if not terms:
-            beta = np.array([rising_slope(x[:, 0], outcomes)])
-        elif (beta := coefficients(x, outcomes))[-1] <= 0 and score:
-            # A score that runs against the outcome in new patients is noise, not a discovery.
-            beta = np.r_[coefficients(np.ascontiguousarray(x[:, :-1]), outcomes), 0]
-        predictor = Additive(beta, intercept=outcomes.intercept(x @ beta), link=outcomes.link)
-        return cls(terms, score, on, x, beta, predictor)
+        beta = _coefficients(x, on, scored=bool(score))
+        return cls(terms, score, on, x, beta, _predictor(x, beta, on))
+
+    def out_of_fold(self, fold: Array) -> Array:
+        risk, patients = np.empty(len(fold)), replace(self.patients, inputs={})
+        for left in (fold == number for number in np.unique(fold)):
+            x, rest = self.x[~left], patients.rows(~left)
+            beta = _coefficients(x, rest, scored=bool(self.score))
+            risk[left] = _predictor(x, beta, rest).risk(self.x[left])
+        return risk
 
     def fitted(self) -> Fitted:
         held_out = [one.held_out for one in self.terms.values()]

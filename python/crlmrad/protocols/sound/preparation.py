@@ -14,14 +14,26 @@ from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
 
 
-def prepare_features(features: pd.DataFrame, batch: pd.Series | None, *, reduced: bool) -> Training:
-    """Harmonise, impute, clip, z-score, drop constants, prune."""
-    rows = Training.imputed(features, batch).clipped(sparing_flags=True).standardised().varying()
-    return rows.pruned() if reduced else rows
+def prepare_features(
+    features: pd.DataFrame, batch: pd.Series | None, *, reduced: bool, in_fold: bool = False
+) -> Training:
+    """Harmonise, impute, clip, z-score, drop constants, prune.
+
+    A few rare mutations may all be constant `in_fold`. They are then zeros, and get no weight.
+    """
+    rows = Training.imputed(features, batch).clipped(sparing_flags=True).standardised()
+    if in_fold and not np.ptp(rows.x, axis=0).any():
+        return rows
+    return rows.varying().pruned() if reduced else rows.varying()
 
 
 def prepare(
-    patients: Patients, source: str, *, reduced: bool = False, smote_seed: int | None = None
+    patients: Patients,
+    source: str,
+    *,
+    reduced: bool = False,
+    smote_seed: int | None = None,
+    in_fold: bool = False,
 ) -> Prepared:
     """Learn the preparation of one input table. With `smote_seed`, features are oversampled last.
 
@@ -33,7 +45,7 @@ def prepare(
     if not is_feature_set(source):
         logged = source != "clinical" and bool(((table.min() >= 0) & (table.max() > 0)).all())
         return Training.imputed(table, logged=logged).standardised().finished()
-    rows = prepare_features(table, patients.batch, reduced=reduced)
+    rows = prepare_features(table, patients.batch, reduced=reduced, in_fold=in_fold)
     return (
         rows if smote_seed is None else rows.oversampled(patients.outcome, smote_seed)
     ).finished()
@@ -60,6 +72,6 @@ def prepared_columns(
     discovery: Patients, patients: Patients, training: Array, source: str, reduced: bool
 ) -> Columns:
     """`source` as prepared by `patients`, who are those that `training` flags in `discovery`."""
-    prepared = prepare(patients, source, reduced=reduced)
+    prepared = prepare(patients, source, reduced=reduced, in_fold=not training.all())
     x = prepared.preparation.transform(discovery.inputs[source], discovery.batch)
     return Columns(prepared.preparation, x[training], x[~training], prepared.pruning)

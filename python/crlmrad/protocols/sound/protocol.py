@@ -51,7 +51,9 @@ def evaluate(plan: Plan, discovery: Patients, validation: Sequence[Patients], ru
     keys = fixed_keys(plan, discovery) + family_keys(plan, discovery)
     candidates = _candidates(plan, keys)
     folds = outer_folds(discovery, effort.seed)
-    crossed = cross_validate([discovery, *validation], keys, folds, effort, run, label=label)
+    crossed = cross_validate(
+        [discovery, *validation], keys, folds, effort, run, label=label, contest=bool(plan.models)
+    )
 
     def chosen(among: Sequence[Key], split: Split = WHOLE) -> Key:
         part = replace(discovery, inputs={}).rows(split.training(folds))
@@ -72,7 +74,7 @@ def evaluate(plan: Plan, discovery: Patients, validation: Sequence[Patients], ru
     cohorts = rows.scored_cohorts(crossed, [discovery, *validation])
     arguments = [(cohort, shown, leading, _pairs(keys, [*leaders, *leading])) for cohort in cohorts]
     tables = joined(run(f"{label}: judging", appraise, arguments))
-    if isinstance(plan.models, tuple):
+    if len(candidates) > 1:
         choices = {split: chosen(candidates, split) for split in splits_of(folds[:1])}
         tables["performance"] = controls.with_correction(
             tables["performance"], crossed, cohorts[0], choices, selected
@@ -81,14 +83,16 @@ def evaluate(plan: Plan, discovery: Patients, validation: Sequence[Patients], ru
     tables |= rows.model_tables(crossed, tables, cohorts[0], roles | {"leader": leaders})
     tables |= rows.score_tables(crossed, score, [discovery, *validation], run)
     tables["control"] = controls.shuffled_outcomes(crossed, discovery, explained, effort, run)
+    # `predict` validates the combined model against its base.
+    kept = leading + [key for key in keys if (key.model, selected.model) == ("base", "combined")]
     return Findings(
         tables,
-        crossed.models(leading, effort.seed, run),
+        crossed.models(kept, effort.seed, run),
         selected,
         explained,
         discovery,
         _pruning(crossed),
-        {key: crossed.fits[key][WHOLE].cut for key in leading},
+        {key: crossed.fits[key][WHOLE].cut for key in kept},
         controls.fold_rankings(crossed, explained, effort, run),
         crossed.fixed[WHOLE].equations,
     )

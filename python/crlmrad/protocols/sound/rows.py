@@ -79,7 +79,8 @@ def model_tables(
         ]
         + [{"repeats": _repeat_rows(discovery, key)} for key in keys]
     )
-    printed = [key for key in whole.equations if key.feature_set == ALL][-1]
+    fixed = [key for key in whole.equations if key.feature_set == ALL]
+    printed = [key for key in [*fixed, *roles["selected"]] if key in whole.equations][-1]
     for stem, part in (("equation", "terms"), ("baseline", "baseline")):
         labelled = printed.label(getattr(whole.equations[printed], part))
         tables[stem] = labelled.drop(columns=["protocol", "feature_set", "reduced", "voting"])
