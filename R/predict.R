@@ -7,7 +7,7 @@
 #' @param newdata A data frame or file of features, laid out as in training; a folder of DICOM; or
 #'   a CSV of `patient,image,liver,lesions`.
 #' @param clinical The patients' clinical table, as a data frame or a file. Without it, a combined
-#'   model gives the risk from its radiomic score alone. With outcomes in it, the model is validated.
+#'   model gives the risk from its radiomic score alone. With outcomes in it, it is validated.
 #' @param liver,lesions Patterns that pick the structures in images.
 #' @param out A folder in which to keep the explanations and the validation report. By default
 #'   they are discarded.

@@ -2,8 +2,8 @@
 #'
 #' A patient whose status at `at` is known stands in for like patients who were censored earlier:
 #' the weight is the inverse of the chance of being followed that long. The chance comes from a Cox
-#' model of the time to censoring on `score`, with a baseline for each hospital. Kaplan-Meier weights
-#' would flatter a score that only marks recent patients.
+#' model of the time to censoring on `score`, with a baseline for each hospital. Kaplan-Meier
+#' weights would flatter a score that only marks recent patients.
 #'
 #' A hospital whose follow-up ends before `at` says nothing of the status then, so its patients get
 #' no weight. If the weights of the rest account for under 80% of them, some kind of patient was

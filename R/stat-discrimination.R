@@ -1,7 +1,7 @@
 # How well models rank patients, in cross-validation or in a cohort that had no part in them.
 #
-# `rows` has a row for each patient in each repeat: `patient` (1 to n), `fold` (only rows of one fold
-# are compared, since only they were scored by one fit), `outcome`, `time`, `event`, `competing`.
+# `rows` has a row for each patient in each repeat: `patient` (1 to n), `fold` (only rows of one
+# fold are compared, since one fit scored them), `outcome`, `time`, `event`, `competing`.
 # `risks` and `weights` have a column for each model; a model that skipped a repeat has gaps there.
 
 # A row for each model. `overlap` widens its variance. With `apparent`, the same metric on the
@@ -45,7 +45,7 @@ compare_rankings <- function(rows, risks, model, reference, metric, weights = NU
   }, model, reference))
 }
 
-# In cross-validation each patient is scored once, and also shapes the scores of all the others. That
+# In cross-validation each patient is scored once, and also shapes the others' scores. That
 # adds most to the variance where a model has learnt noise alone, and nothing where it has not
 # overfitted. Between them the factor follows from the share of the apparent separation that holds
 # in new patients. docs/statistics.md gives the reasons for its shape and its size.

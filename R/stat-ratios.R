@@ -1,8 +1,8 @@
 #' Adjusted hazard or odds ratios
 #'
 #' One model of all `terms` together: Cox's, with Efron's handling of ties; Fine and Gray's where
-#' there are competing events, with robust standard errors; or a logistic one without times. Patients
-#' with a gap are left out.
+#' there are competing events, with robust standard errors; or a logistic one without times.
+#' Patients with a gap are left out.
 #'
 #' @inheritParams find_cutpoints
 #' @param terms Names of numeric columns.

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from crlmrad.results.reading import read_results
     from crlmrad.study.settings import load_study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Classifier",
     "Clipper",

@@ -72,7 +72,8 @@ test_that("no interval has zero width, and what cannot be compared has none", {
   expect_equal(found$upper, c(1, 1 - 0.025^0.2, NA))
   same <- compare_rankings(rows, risks, 1, 1, "auc")
   expect_equal(c(same$difference_lower, same$beats), c(NA, 0))
-  expect_equal(rank_models(transform(rows, fold = outcome), risks, "auc")$estimate, rep(NA_real_, 3))
+  apart <- transform(rows, fold = outcome)
+  expect_equal(rank_models(apart, risks, "auc")$estimate, rep(NA_real_, 3))
 })
 
 test_that("a model that is no better than chance beats nothing", {

@@ -5,7 +5,8 @@ test_that("Fine and Gray's ratios are those of cmprsk", {
   status <- cohort$event + 2 * cohort$competing
   theirs <- cmprsk::crr(cohort$time, status, cohort[c("score", "other")])
   expect_equal(log(ours$ratio), unname(theirs$coef), tolerance = 0.002)
-  expect_equal(log(ours$upper / ours$ratio), qnorm(0.975) * sqrt(diag(theirs$var)), tolerance = 0.01)
+  reach <- qnorm(0.975) * sqrt(diag(theirs$var))
+  expect_equal(log(ours$upper / ours$ratio), reach, tolerance = 0.01)
   expect_equal(unique(ours$measure), "subdistribution")
 })
 
@@ -13,7 +14,9 @@ test_that("hazard and odds ratios by hospital are those of plain R, on the compl
   cohort <- real_cohorts()$gbsg
   cohort$other[1:40] <- NA
   cohort$hospital <- letters[cohort$patient %% 3 + 1]
-  ours <- function(...) adjusted_ratios(cohort, c("score", "other"), hospital = cohort$hospital, ...)
+  ours <- function(...) {
+    adjusted_ratios(cohort, c("score", "other"), hospital = cohort$hospital, ...)
+  }
   strata <- survival::strata
   cox <- survival::coxph(survival::Surv(time, event) ~ score + other + strata(hospital), cohort)
   expect_equal(as.matrix(ours()[c("lower", "upper")]), exp(confint(cox)), ignore_attr = TRUE)

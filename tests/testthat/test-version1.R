@@ -4,8 +4,9 @@ version1 <- function(...) {
   file.path(folder, ...)
 }
 
-test_that("a version-1 folder gives every stored table", {
-  for (folder in version1(c("results", "predicted/validation"))) {
+test_that("a folder of each version gives every stored table", {
+  stored_folders <- c("results", "predicted/validation")
+  for (folder in c(version1(stored_folders), version1("..", "version2", stored_folders))) {
     results <- read_results(folder)
     for (file in list.files(folder, "[.]csv$")) {
       stored <- utils::read.csv(file.path(folder, file), check.names = FALSE)

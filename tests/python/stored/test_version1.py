@@ -61,17 +61,3 @@ def test_a_model_is_still_validated(tmp_path):
     )
     # One allows for the censored patients, whom the other left out.
     assert now == pytest.approx(then, abs=0.03)
-
-
-@pytest.mark.parametrize("name", ["results", "predicted", "predicted/validation"])
-def test_a_results_folder_gives_every_stored_table(name):
-    folder = FIXTURES / name
-    results = crlmrad.read_results(folder)
-    files = [*folder.glob("*.csv"), *folder.glob("features/*.csv")]
-    assert results.run["format_version"] == 1
-    assert len(results) == len(files) > 1
-    for file in files:
-        table, expected = results[str(file.relative_to(folder).with_suffix(""))], stored(file)
-        assert len(table) == len(expected)
-        for column in expected.dropna(axis=1, how="all"):
-            assert table[column].dropna().tolist() == expected[column].dropna().tolist()

@@ -13,7 +13,7 @@ from studies.real_studies import read
 SAY = """
 for (file in list.files("R", "[.]R$", full.names = TRUE)) sys.source(file, globalenv())
 results <- read_results(commandArgs(TRUE))
-cat(follow_up_sentences(results, "paper"))
+cat(paper_outcome_sentences(results))
 figure <- plot_hits(results, cox_hits(results, "os", "paper")[1, ], 1)
 cat(unlist(lapply(ggplot2::ggplot_build(figure)$data, `[[`, "label")))
 """
