@@ -9,8 +9,6 @@ from crlmrad.models.risk_model import RiskModel
 from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
 
-MAX_SIZE_CORRELATION = 0.9
-
 
 def adjusted_rows(
     patients: Patients, score: Array, base: RiskModel | None, cross_validated: bool
@@ -28,8 +26,6 @@ def adjusted_rows(
         values, medians = [*values, x], [*medians, median]
     x = np.hstack(values)
     filled = np.where(np.isnan(x), np.concatenate(medians), x)
-    repeated = _repeats_size(filled, [source for source, *_ in terms])
-    x[:, repeated] = filled[:, repeated] = 0  # R gives a constant no ratio.
     analyses = {"imputed": filled}
     if np.isnan(x).any():
         analyses["complete_case"] = x
@@ -54,12 +50,3 @@ def adjusted_rows(
     table = pd.concat(tables, ignore_index=True)
     first = ["cohort", "analysis", "measure"]
     return table[[*first, *table.columns.drop(first)]]
-
-
-def _repeats_size(x: Array, sources: list[str]) -> Array:
-    """Where most patients have one lesion, total volume is size again, and both ratios run wild."""
-    if "size" not in sources:
-        return np.zeros(len(sources), dtype=bool)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        correlation = np.corrcoef(x.T)[sources.index("size")]
-    return (np.array(sources) == "extent") & (np.abs(correlation) > MAX_SIZE_CORRELATION)

@@ -1,15 +1,13 @@
 """What `run.json` says of a study: its settings, its design, and what was left out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from crlmrad import rbridge
-from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.outcomes import HORIZONS, SHARE_AT_RISK
-from crlmrad.evaluation.adjusted import MAX_SIZE_CORRELATION
 from crlmrad.evaluation.discrimination import RATIO_OVERLAP
 from crlmrad.evaluation.explanation import TOP
 from crlmrad.features.sets import chosen_sets, set_label
@@ -26,6 +24,7 @@ from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import FOLDS, Effort
 from crlmrad.protocols.sound.controls import shuffles_for
 from crlmrad.protocols.sound.families import AVERAGED
+from crlmrad.protocols.sound.fixed import MAX_SIZE_CORRELATION
 from crlmrad.protocols.sound.folds import outer_folds, why_not_by_hospital
 from crlmrad.results.record import versions
 from crlmrad.results.schema import FORMAT_VERSION
@@ -94,19 +93,9 @@ def study_record(study: Study, inputs: Inputs, sound: Mapping[str, Patients]) ->
                 {"name": name, "label": set_label(name)} for name in feature_sets(study, cohorts)
             ],
         },
-        "base_terms": _base_terms(cohorts),
         "omitted": [*_omitted(study, inputs), *_not_by_hospital(study, sound)],
         **inputs.record,
     }
-
-
-def _base_terms(cohorts: Sequence[Cohort]) -> list[str]:
-    terms = list(cohorts[0].predictors)
-    if all(one.size is not None for one in cohorts):
-        terms.append(getattr(cohorts[0].size, "name", "size"))
-    if all("extent" in one.features for one in cohorts):
-        terms += list(cohorts[0].features["extent"])
-    return list(dict.fromkeys(map(str, terms)))
 
 
 def _not_by_hospital(study: Study, sound: Mapping[str, Patients]) -> Iterator[str]:

@@ -213,10 +213,12 @@ def test_a_study_whose_models_cannot_be_fitted_is_refused():
         evaluated(synthetic("d", 40, 1).untimed(), models=("cox_net",))
 
 
-def test_a_total_volume_that_repeats_the_size_gets_no_ratio_and_spoils_none():
+def test_a_total_volume_that_repeats_the_size_is_left_out_and_spoils_no_ratio():
     patients, rng = synthetic("d", 60, 3), np.random.default_rng(0)
     volume = patients.inputs["size"]["size"] ** 3 * rng.lognormal(0, 0.01, 60)
     patients.inputs["extent"] = pd.DataFrame({"count": rng.integers(1, 4, 60) * 1.0, "ml": volume})
-    ratios = evaluated(patients).tables["adjusted"].set_index("term")
-    assert list(ratios.index[ratios.ratio.isna()]) == ["ml"]
+    tables = evaluated(patients).tables
+    ratios = tables["adjusted"].set_index("term")
+    assert ratios.query("source == 'extent'").index.tolist() == ["count"]
+    assert (tables["equation"].source == "extent").sum() == 1
     assert 0.3 < ratios.lower["size"] < ratios.upper["size"] < 3

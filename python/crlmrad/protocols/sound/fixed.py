@@ -22,6 +22,7 @@ from crlmrad.protocols.sound.score import Score, fit_scores
 from crlmrad.results.key import Key
 
 ALL = "all"
+MAX_SIZE_CORRELATION = 0.9
 _LEVEL_SD = 3.0  # So wide a prior leaves a hospital's log hazard all but free.
 
 
@@ -112,6 +113,11 @@ def _terms(model: str, columns: Mapping[str, Columns]) -> dict[str, Columns]:
     terms = {source: columns[source] for source in BASE_SOURCES if source in columns}
     if "size" in terms and "clinical" in terms:
         terms["clinical"] = terms["clinical"].without(terms["size"].preparation.outputs)
+    if "size" in terms and "extent" in terms:
+        # Where most patients have one lesion, total volume is size again, and both ratios run wild.
+        size, extent = terms["size"].training[:, 0], terms["extent"]
+        same = np.abs(size @ extent.training) / len(size) > MAX_SIZE_CORRELATION
+        terms["extent"] = extent.without(list(np.array(extent.preparation.outputs)[same]))
     return {source: one for source, one in terms.items() if one.preparation.outputs}
 
 
