@@ -37,7 +37,7 @@ def run(folder, *command, study="mine/study.yml"):
 def test_the_paper_protocol_alone_gives_no_verdict(checkout):
     text = html_text(checkout)
     assert "This run cannot say whether radiomics beat" in text
-    assert "Abstract" not in text
+    assert "To determine whether" not in text
     assert "Figure 2. Absent" in text
     assert "Figure 3. Radiomic features" in text
     assert "An earlier study" in text
