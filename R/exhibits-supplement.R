@@ -113,7 +113,13 @@ checklist_exhibits <- function(folder) {
 
 validation_exhibits <- function(results) {
   c(
-    in_section("Discrimination", exhibit("table_selected", "Performance of the frozen model.")),
+    in_section(
+      "Discrimination", exhibit("table_selected", "Performance of the frozen model."),
+      if (!is.null(results$comparison)) {
+        exhibit("table_performance", "The frozen model beside its two parts.")
+      },
+      exhibit("table_adjusted", "Association of each predictor with the outcome.")
+    ),
     in_section(
       "Calibration and clinical use", calibration_figure(), calibration_table(), decision_figure()
     ),
@@ -121,6 +127,7 @@ validation_exhibits <- function(results) {
       "Time to event", survival_table(),
       exhibit("figure_risk_groups", risk_groups_caption(results)), risk_groups_table()
     ),
+    in_section("Warnings", exhibit("table_warnings", "Warnings from the checks of the data.")),
     software_exhibits()
   )
 }

@@ -25,7 +25,8 @@ value_label <- function(results, column, values) {
 
 # A term of equation.csv or adjusted.csv is a column, or `column=level`. Either may hold an "=".
 term_parts <- function(results, rows) {
-  columns <- unlist(results$run$settings$clinical_predictors)
+  # The results of new patients do not list the predictors.
+  columns <- unlist(results$run$settings$clinical_predictors) %||% sub("(.)=.*", "\\1", rows$term)
   columns <- columns[order(-nchar(columns))]
   stack_rows(each_row(rows), function(row) {
     owner <- if (row$source == "clinical" && !row$term %in% columns) {

@@ -34,12 +34,9 @@ table_adjusted <- function(results, analysis = c("imputed", "complete_case")) {
   doubted <- all[which(all$p_ph < 0.05), ]
   note <- sentences(
     "In brackets, 95% confidence intervals. Each column is one model with all its predictors. SD,
-    standard deviation in discovery, where the score is cross-validated.",
-    if (anyNA(all$ratio[all$source == "extent"])) {
-      sprintf(
-        "A measure of extent is left out, and shown as not estimable, where its correlation with
-        size exceeds %s.", results$run$design$max_size_correlation
-      )
+    standard deviation in discovery.",
+    if (any(cohorts %in% cohorts_in_role(results, "discovery"))) {
+      "In discovery the score is cross-validated."
     },
     if (any(all$upper / all$lower > 1000, na.rm = TRUE)) {
       "A very wide interval arises where predictors nearly repeat each other, or events are few;

@@ -63,7 +63,7 @@ table_importance <- function(results, protocol = main_protocol(results)) {
     Feature = listed_features(results, rows),
     `Mean absolute SHAP` = print_significant(rows$mean_abs_shap),
     `Folds in which it led too` = if (any(!is.na(rows$folds_in_top))) {
-      paste(print_count(rows$folds_in_top), "of", discovery_folds(results))
+      paste(print_count(rows$folds_in_top), "of", discovery_folds(results, rows$endpoint))
     },
     `Contour ICC` = if (any(!is.na(rows$icc))) print_number(rows$icc)
   )
@@ -111,8 +111,10 @@ table_stability <- function(results) {
   finish_table(frame, results, note = "ICC, intraclass correlation; IQR, interquartile range.")
 }
 
-# With several hospitals in discovery, each is a fold.
-discovery_folds <- function(results) {
-  hospitals <- unique(stats::na.omit(results$hospitals$hospital))
-  if (length(hospitals)) length(hospitals) else results$run$design$outer_folds
+# Where hospitals were left out in turn, each is a fold.
+discovery_folds <- function(results, endpoints) {
+  vapply(endpoints, function(endpoint) {
+    hospitals <- unique(stats::na.omit(rows_where(results$hospitals, endpoint = endpoint)$hospital))
+    if (length(hospitals)) length(hospitals) else results$run$design$outer_folds
+  }, numeric(1), USE.NAMES = FALSE)
 }

@@ -35,11 +35,7 @@ table_selected <- function(results, protocol = main_protocol(results)) {
     `Corrected for selection` = if (any(!is.na(rows$estimate_corrected))) print_corrected(rows)
   )
   note <- sentences(
-    if (length(cohorts_in_role(results, "discovery"))) {
-      protocol_traits(protocol)$interval_note
-    } else {
-      "In brackets, 95% confidence intervals."
-    },
+    interval_note(results, protocol),
     "A model that knows nothing has an AUC of 0.5 and an AUPRC near the event rate.",
     if ("c_index" %in% rows$metric) "The C-index counts all events; the rest are at the horizon."
   )

@@ -44,3 +44,12 @@ spread_metrics <- function(rows, metrics) {
 }
 
 events_of <- function(events, n) paste0(print_count(events), "/", print_count(n))
+
+# New patients have no discovery cohort to explain.
+interval_note <- function(results, protocol) {
+  if (is.null(results$run$model)) {
+    protocol_traits(protocol)$interval_note
+  } else {
+    "In brackets, 95% confidence intervals."
+  }
+}

@@ -7,7 +7,7 @@ table_performance <- function(results) {
     if (!is.null(rows)) performance_panel(results, rows, keys)
   })
   note <- sentences(
-    protocol_traits("sound")$interval_note,
+    interval_note(results, "sound"),
     "For discrimination, 0.5 is chance and 1 is perfect. A calibrated model has a slope of 1, and
     its mean predicted risk equals the observed one. A lower Brier score is better.",
     if (!is.null(frame$Difference)) "The difference is the combined model's less the base model's.",

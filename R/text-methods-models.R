@@ -45,6 +45,12 @@ fixed_models_sentences <- function(results) {
         )), regression_words(results), results$run$design$base_penalty
       )
     },
+    if (!is.null(results$regions) && "size" %in% terms$source) {
+      phrase(
+        "A measure of tumour extent was left out if its correlation with size exceeded %s.",
+        results$run$design$max_size_correlation
+      )
+    },
     if (0 %in% unlist(results$cohort[names(results$cohort) %in% terms$term[terms$log]])) {
       "A size of 0 was counted as the least positive one in discovery."
     },
@@ -59,7 +65,9 @@ fixed_models_sentences <- function(results) {
         if (!all(timed)) "the binary outcome"
       ), "or"), results$run$design$ridge
     ),
-    if (isTRUE(results$run$design$hospitals > 1)) "The target was centred within each hospital.",
+    if (isTRUE(results$run$design$hospitals > 1)) {
+      "The target was centred within each hospital, and regressions were adjusted for hospital."
+    },
     if (combined) {
       "The *combined model* added the score to the base model. The weight of the score was
       estimated from out-of-fold scores, to avoid overfitting, and was not allowed to be negative."

@@ -14,15 +14,15 @@ text_methods_patients <- function(report, describe_outcomes) {
   results <- report$results
   tests <- cohorts_in_role(results, "validation")
   internal <- tests[is_internal(results, tests)]
-  hospitals <- unique(stats::na.omit(results$hospitals$hospital))
+  hospitals <- results$run$design$hospitals
   predictors <- unlist(results$run$settings$clinical_predictors)
   sentences(
     if (is_synthetic_study(results)) "**All patients, images and outcomes are synthetic.**",
     phrase(
       "Models were developed in %s%s%s.",
       named_cohorts(results, cohorts_in_role(results, "discovery")),
-      if (length(hospitals)) paste(", which pooled", length(hospitals), "hospitals,") else "",
-      if (length(tests)) paste(" and tested in", named_cohorts(results, tests)) else ""
+      if (isTRUE(hospitals > 1)) paste(", which pooled", hospitals, "hospitals") else "",
+      if (length(tests)) paste(", and were tested in", named_cohorts(results, tests)) else ""
     ),
     if (length(internal)) {
       "An internal test cohort comes from the same hospital as the discovery cohort, and so is not

@@ -9,16 +9,31 @@ text_methods_statistics <- function(report) {
 
 validation_paragraph <- function(results) {
   design <- results$run$design
+  endpoints <- results$run$endpoints$name
+  apart <- intersect(endpoints, results$hospitals$endpoint)
+  mixed <- setdiff(endpoints, apart)
+  for_some <- function(some) {
+    if (setequal(some, endpoints)) "" else paste(" for", in_words(endpoint_label(results, some)))
+  }
+  # The run states no number where its endpoints differ in it.
+  repeated <- if (is.null(design$repeats)) {
+    ", repeated"
+  } else {
+    ifelse(design$repeats > 1, paste(", repeated", design$repeats, "times"), "")
+  }
   sentences(
-    if (is.null(results$hospitals)) {
+    if (length(apart)) {
       phrase(
-        "Performance in the discovery cohort was estimated by stratified %s-fold cross-validation%s,
-        with the same folds for all models.", design$outer_folds,
-        if (isTRUE(design$repeats > 1)) paste(", repeated", design$repeats, "times") else ""
+        "Performance in the discovery cohort%s was estimated by leaving out each hospital in turn,
+        and the hospitals' results were also pooled by random effects.", for_some(apart)
       )
-    } else {
-      "Performance in the discovery cohort was estimated by leaving out each hospital in turn. The
-      hospitals' results were also pooled by random effects."
+    },
+    if (length(mixed)) {
+      phrase(
+        "Performance in the discovery cohort%s was estimated by stratified %s-fold
+        cross-validation%s, with the same folds for all models.", for_some(mixed),
+        design$outer_folds, repeated
+      )
     },
     "Every step that learns from data, including imputation and scaling, was repeated inside each
     training fold, and only patients of the same fold were compared.",

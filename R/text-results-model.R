@@ -32,7 +32,7 @@ explanation_paragraph <- function(report, protocol, endpoint, figure) {
   }
   all <- rows_where(results$importance, protocol = protocol, endpoint = endpoint)
   unstable <- is_unstable(results, top)
-  folds <- discovery_folds(results)
+  folds <- discovery_folds(results, endpoint)
   partial <- sum(all$mean_abs_shap > 0) > nrow(top)
   sentences(
     phrase(

@@ -4,8 +4,8 @@ text_validation <- function(report) {
   results <- report$results
   model <- results$run$model
   key <- marked_keys(results, "selected", report$protocol)
-  scored <- rows_where(results$performance, metric = "c_index") %||%
-    rows_where(results$performance, metric = "auc")
+  scored <- headline_of(results, key)
+  compared <- !is.null(baseline_comparisons(results, key))
   paragraphs(
     sentences(
       bold(phrase("The frozen model %s.", chance_verdict(scored))),
@@ -17,6 +17,15 @@ text_validation <- function(report) {
       calibration_sentences(results, key), risk_group_sentence(report, key)
     ),
     sentences(
+      if (compared) {
+        c(
+          bold(phrase("%s.", capitalised(endpoint_verdict(results, model$endpoint)))),
+          plain(evidence_sentence(results, scored, counts = FALSE))
+        )
+      },
+      plain(adjusted_sentence(results, model$endpoint, brief = TRUE))
+    ),
+    sentences(
       bold("How sure can one be?"), precision_sentence(scored),
       if (isTRUE(results$run$unusual > 0)) {
         phrase(
@@ -24,7 +33,8 @@ text_validation <- function(report) {
           all were scored.", counted(results$run$unusual, "patient")
         )
       },
-      "This report compares the model with no baseline, and is for research use only."
+      if (!compared) "This report compares the model with no baseline.",
+      "The model is for research use only."
     ),
     frozen_model_paragraph(results),
     if (!isTRUE(results$run$endpoints$has_times)) {
@@ -44,7 +54,10 @@ frozen_model_paragraph <- function(results) {
       print_number(model[["discovery_auc"]])
     ),
     if (is.numeric(model$discovery_auc_corrected)) {
-      phrase("Corrected for selection, that estimate was %s.", print_number(model$discovery_auc_corrected))
+      phrase(
+        "Corrected for selection, that estimate was %s.",
+        print_number(model$discovery_auc_corrected)
+      )
     },
     protocol_traits(model$protocol)$caveat,
     phrase("The threshold, %s, was frozen with the model.", print_number(model$threshold, 3)),

@@ -23,7 +23,7 @@ verdict_rows <- function(results, endpoint) {
 
 # What the base model reads.
 base_words <- function(results) {
-  sources <- c(models_run(results, "sound"), results$equation$source)
+  sources <- c(models_run(results, "sound"), results$equation$source, results$adjusted$source)
   in_words(c(
     if ("clinical" %in% sources) "clinical predictors",
     if ("extent" %in% sources) "tumour extent" else if ("size" %in% sources) "lesion size"

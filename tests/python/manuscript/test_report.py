@@ -131,7 +131,9 @@ def test_new_patients_with_outcomes_get_a_validation_report(results: Path, tmp_p
     risks = predict(results / "models/death", table, tmp_path / "out", clinical=table, jobs=1)
     auc = roc_auc_score(pd.read_csv(table)["dead"], risks["risk"])
     text = html_text(tmp_path / "out")
-    assert f"in 60 patients with 30 events, its AUC was {auc:.2f}" in text
+    assert f"in 60 patients with 30 events, the AUC was {auc:.2f}" in text
+    assert re.search(r"Adding radiomics [a-z ]+ lesion size alone", text)
+    assert "no baseline" not in text
     assert "No times to event were given" in text
     assert not re.findall(PLACEHOLDERS, text)
 
