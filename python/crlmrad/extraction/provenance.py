@@ -40,8 +40,9 @@ def shared_extraction(study: Study) -> Extraction | None:
         elif settings.features and (recorded := recorded_extraction(settings.features.file)):
             known[name] = recorded
     first = next(iter(known), "")
+    ignored = dict.fromkeys(["name", "voxelSetting"])
     for name, other in known.items():
-        if other.as_dict() | {"name": ""} != known[first].as_dict() | {"name": ""}:
+        if other.as_dict() | ignored != known[first].as_dict() | ignored:
             raise InputError(
                 f"The features of {first} ({known[first].name}) and of {name} ({other.name}) have "
                 "different extraction settings. Extract every cohort with the same."

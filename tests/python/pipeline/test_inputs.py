@@ -97,7 +97,9 @@ def test_a_table_made_with_other_settings_cannot_validate(study):
         STUDY + "  later: {role: validation, clinical: clinical.csv, features: t/lmax.csv}\n"
     )
     assert "different extraction settings" in str(survey(load_study(study)).problems)
-    (folder / "parameters.yaml").write_text(PARAMETERS.replace("10", "25"))
+    (folder / "parameters.yaml").write_text(
+        PARAMETERS.replace("10", "25") + "\nvoxelSetting: {kernelRadius: 2}\n"
+    )
     assert "different extraction settings" not in str(survey(load_study(study)).problems)
 
 
