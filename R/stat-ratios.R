@@ -7,6 +7,7 @@
 #' @inheritParams find_cutpoints
 #' @param terms Names of numeric columns.
 #' @param time The column of follow-up time, or `NULL` for a logistic model of `event`.
+#' @param event The column that flags the event.
 #' @param competing The column that flags a competing event, or `NULL`.
 #' @param hospital Each patient's hospital, which gets a baseline of its own, or `NULL`.
 #' @param overlap For each term, a factor on its variance: 3 for a cross-validated score.

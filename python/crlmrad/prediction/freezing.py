@@ -25,7 +25,8 @@ from crlmrad.study.settings import Study
 
 def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path) -> None:
     """Freeze the selected model, with the radiomic and the base model inside it as they apply."""
-    folder, checksums = models / findings.selected.endpoint, {}
+    folder = models / findings.selected.endpoint
+    checksums: dict[str, str] = {}
     places = {key: folder / "base" for key in findings.models if key.model == "base"}
     places |= {findings.explained: folder / "radiomic"} | {findings.selected: folder}
     for key, place in places.items():

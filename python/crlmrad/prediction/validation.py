@@ -77,7 +77,7 @@ def validate(
         tables["adjusted"] = adjusted_rows(
             Patients(NEW, inputs, outcomes, about.horizon),
             score.loc[outcomes.index].to_numpy(),
-            frozen.base and frozen.base.model,
+            frozen.base.model if frozen.base else None,
             cross_validated=False,
         )
         tables["adjusted"].insert(0, "endpoint", about.endpoint)
