@@ -35,8 +35,8 @@ separates the outcomes has no ratio.
 }
 \description{
 One model of all \code{terms} together: Cox's, with Efron's handling of ties; Fine and Gray's where
-there are competing events, with robust standard errors; or a logistic one without times. Patients
-with a gap are left out.
+there are competing events, with robust standard errors; or a logistic one without times.
+Patients with a gap are left out.
 }
 \examples{
 adjusted_ratios(survival::veteran, c("karno", "age"), event = "status")

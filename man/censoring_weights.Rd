@@ -35,8 +35,8 @@ or a competing one, \code{NA} if censored earlier) and \code{weight} (0 where \c
 \description{
 A patient whose status at \code{at} is known stands in for like patients who were censored earlier:
 the weight is the inverse of the chance of being followed that long. The chance comes from a Cox
-model of the time to censoring on \code{score}, with a baseline for each hospital. Kaplan-Meier weights
-would flatter a score that only marks recent patients.
+model of the time to censoring on \code{score}, with a baseline for each hospital. Kaplan-Meier
+weights would flatter a score that only marks recent patients.
 }
 \details{
 A hospital whose follow-up ends before \code{at} says nothing of the status then, so its patients get

@@ -4,7 +4,14 @@
 \alias{compare_risk_groups}
 \title{Compare the survival of a high-risk and a low-risk group}
 \usage{
-compare_risk_groups(time, event, group, competing = NULL, overlap = 1)
+compare_risk_groups(
+  time,
+  event,
+  group,
+  competing = NULL,
+  overlap = 1,
+  hospital = NULL
+)
 }
 \arguments{
 \item{time}{Follow-up times.}
@@ -18,6 +25,9 @@ ratio is Fine and Gray's, and \code{p_logrank} is its \code{p}.}
 
 \item{overlap}{A factor on the variance: 3 for groups made from cross-validated risks. Unless it
 is 1, \code{p_logrank} is the ratio's \code{p} too.}
+
+\item{hospital}{Each patient's hospital, which gets a baseline of its own, or \code{NULL}. With
+several, \code{p_logrank} is the ratio's \code{p} too.}
 }
 \value{
 One row: \code{n_low}, \code{n_high}, \code{events_low}, \code{events_high}; the hazard ratio \code{hr} of high

@@ -24,7 +24,7 @@ predict_risk(
 a CSV of \verb{patient,image,liver,lesions}.}
 
 \item{clinical}{The patients' clinical table, as a data frame or a file. Without it, a combined
-model gives the risk from its radiomic score alone. With outcomes in it, the model is validated.}
+model gives the risk from its radiomic score alone. With outcomes in it, it is validated.}
 
 \item{liver, lesions}{Patterns that pick the structures in images.}
 

@@ -14,3 +14,5 @@
   let rows = it.children.len() / it.columns.len()
   block(stroke: (y: 0.6pt), breakable: rows > 16, small(8pt, it))
 }
+// No figure or table of the Results floats into the Discussion.
+#show <discussion>: it => { place.flush(); it }
