@@ -21,6 +21,8 @@ adjusted_ratios(
 
 \item{time}{The column of follow-up time, or \code{NULL} for a logistic model of \code{event}.}
 
+\item{event}{The column that flags the event.}
+
 \item{competing}{The column that flags a competing event, or \code{NULL}.}
 
 \item{hospital}{Each patient's hospital, which gets a baseline of its own, or \code{NULL}.}
