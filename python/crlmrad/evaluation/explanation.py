@@ -24,11 +24,11 @@ def shap_table(
     return pd.DataFrame(values, index=patients, columns=columns)
 
 
-def explain(model: RiskModel, patients: Patients, seed: int) -> pd.DataFrame:
-    """The `shap_table` of a model on these patients, against their own background."""
+def explain(model: RiskModel, patients: Patients, rows: Array, seed: int) -> pd.DataFrame:
+    """The `shap_table` of a model on some `rows` of the patients, against the background of all."""
     x = model.prepared(patients.inputs, patients.batch)
-    values, _ = shap_values(model.predictor, x, summarise_background(x), seed)
-    return shap_table(values, model.features, patients.outcomes.index)
+    values, _ = shap_values(model.predictor, x[rows], summarise_background(x), seed)
+    return shap_table(values, model.features, patients.outcomes.index[rows])
 
 
 def ranking(shap: pd.DataFrame) -> pd.Series:

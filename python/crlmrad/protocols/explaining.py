@@ -9,11 +9,13 @@ import pandas as pd
 from crlmrad.evaluation.explanation import explain, importance_rows, shap_rows, top_features
 from crlmrad.evaluation.prognosis import cox_table
 from crlmrad.features.ratio import unstable_ratios
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.scales import scale_of
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Findings, Map
 from crlmrad.results.tables import Tables
 
+_SAMPLING_TASKS = 8
 _TESTS = [
     *("lower", "upper", "p", "p_adjusted", "p_logrank"),
     *("lower_per_sd", "upper_per_sd", "p_per_sd"),
@@ -32,7 +34,9 @@ def explanation_tables(
     key, discovery = findings.explained, findings.discovery
     model, label = findings.models[key], f"{key.endpoint}, {key.protocol}"
     read = replace(discovery, inputs={name: discovery.inputs[name] for name in model.preparations})
-    (shap,) = run(f"{label}: SHAP", explain, [(model, read, seed)])
+    tasks = 1 if isinstance(model.predictor, Scored) else _SAMPLING_TASKS
+    shares = np.array_split(np.arange(len(discovery.outcomes)), tasks)
+    shap = pd.concat(run(f"{label}: SHAP", explain, [(model, read, rows, seed) for rows in shares]))
     importance = importance_rows(shap, findings.fold_rankings)
     unstable = pd.Series(dtype=bool) if background is None else unstable_ratios(background)
     importance["unstable_ratio"] = (importance["source"] == "ratio") & importance["feature"].isin(

@@ -98,9 +98,8 @@ def test_moved_models_repeat_the_validation_risks(results, tcia, tmp_path, endpo
     if role == "explained" and (frozen / "radiomic").exists():
         frozen /= "radiomic"
     moved = shutil.copytree(frozen, tmp_path / "elsewhere")
-    clinical = pd.read_excel(tcia / "clinical.xlsx").drop(
-        columns=[*COLUMNS["os"], *COLUMNS["recurrence"]]
-    )
+    clinical = pd.read_excel(tcia / "clinical.xlsx")
+    clinical = clinical.drop(columns=clinical.filter(regex="months|vital|progression").columns)
     clinical.to_csv(tmp_path / "clinical.csv", index=False)
     options = "--clinical", tmp_path / "clinical.csv", "--out", tmp_path / "out"
     crlmrad("predict", moved, tcia / "features.csv", *options)
@@ -132,7 +131,7 @@ def test_outcomes_give_an_external_validation_with_the_study_s_own_figures(resul
     assert_rendered(tmp_path / "out")
     for stem in ("performance", "calibration", "risk_groups"):
         own = rows_of_selected(results, stem, "os").query("cohort == 'other-scanners'")
-        limits = read(tmp_path / "out" / "validation", stem)[["lower", "upper"]]
+        limits = rows_of_selected(tmp_path / "out" / "validation", stem, "os")[["lower", "upper"]]
         np.testing.assert_allclose(limits, own[["lower", "upper"]], atol=1e-6)
 
 

@@ -91,8 +91,10 @@ def test_predict_validates_in_the_study_s_terms_or_says_that_it_used_the_score(
             "selected and cohort == 'theirs' and endpoint == 'recurrence'"
         )
         columns = ["metric", "estimate", "lower", "upper"]
-        again = read_results(tmp_path / "validation")["performance"]
-        assert_frame_equal(again[columns], own[columns].reset_index(drop=True))
+        again = read_results(tmp_path / "validation")["performance"].query("selected")
+        assert_frame_equal(
+            again[columns].reset_index(drop=True), own[columns].reset_index(drop=True)
+        )
 
 
 def test_a_loaded_model_takes_features_alone_and_draws_a_curve(results):
