@@ -41,7 +41,9 @@ def cox_table(
     # R sees numbered names, so that a feature may itself be called "time" or "event".
     aliases = [f"feature_{number}" for number in range(len(features))]
     patients = {
-        name: values[name].set_axis(aliases, axis="columns").join(outcomes[name][["time", "event"]])
+        name: values[name][features]
+        .set_axis(aliases, axis="columns")
+        .join(outcomes[name][["time", "event"]])
         for name in timed
     }
     cutpoints = rbridge.call("find_cutpoints", data=patients[discovery])

@@ -113,4 +113,4 @@ def test_a_real_liver_stored_in_another_orientation_matches_the_experts(referenc
 
 def test_a_real_liver_has_the_experts_volume(reference_data):
     mask = segment_liver(read_image(reference_data / "tcia/CRLM-CT-1004"))
-    assert sitk.GetArrayFromImage(mask).sum() == pytest.approx(405_935, rel=0.02)
+    assert int(sitk.GetArrayFromImage(mask).sum()) == pytest.approx(405_935, rel=0.02)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
+from sksurv.metrics import concordance_index_censored
 
 from crlmrad.errors import InputError
 from crlmrad.models.calibration import logistic_calibration
@@ -27,16 +28,23 @@ def tuned(name, train, splits=None):
 
 
 @pytest.mark.parametrize("name", FAMILIES)
-def test_a_search_finds_the_signal_and_reports_its_folds_auc(name):
+def test_a_search_finds_the_signal_and_reports_its_folds_c_index(name):
     train, new = sample(120, horizon=1.0), sample(400, seed=1, horizon=1.0).labelled()
     search, model = tuned(name, train)
     assert roc_auc_score(new.outcome, model.risk(new.x)) > 0.8
     assert model.risk(new.x).mean() == pytest.approx(new.outcome.mean(), abs=0.1)
 
-    tests = [fold.test.labelled() for fold in folds(train)]
+    tests = [fold.test for fold in folds(train)]
     pairs = zip(tests, search.predictors, strict=True)
-    score = np.mean([roc_auc_score(test.outcome, fitted.risk(test.x)) for test, fitted in pairs])
-    assert max(candidate.score for candidate in search.candidates) == pytest.approx(score)
+    score = np.mean(
+        [
+            concordance_index_censored(t.event == 1, t.time, one.risk(t.x), tied_tol=0)[0]
+            for t, one in pairs
+        ]
+    )
+    # Cox's search ranks the log hazards, of which the highest all round to a risk of 1.
+    close = pytest.approx(score, abs=0.002 if name == "cox_net" else 1e-9)
+    assert max(candidate.score for candidate in search.candidates) == close
     assert len(search.candidates) == family(name).space("quick").candidates
 
 

@@ -56,7 +56,12 @@ def finished(out):
 def started(arguments, out, until):
     """The command, once `until` tasks are finished."""
     with subprocess.Popen(
-        command(*arguments), stderr=subprocess.PIPE, text=True, start_new_session=True
+        command(*arguments),
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A suite that runs in the background would hand down its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             wait_until(lambda: finished(out) >= until, process)

@@ -14,8 +14,10 @@ from sksurv.metrics import concordance_index_censored, cumulative_dynamic_auc
 from sksurv.util import Surv
 
 from crlmrad import rbridge
-from crlmrad.evaluation.appraisal import KEY, appraise
+from crlmrad.evaluation.appraisal import appraise
 from crlmrad.evaluation.prognosis import cox_table
+from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
+from crlmrad.results.key import Key
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
@@ -104,6 +106,7 @@ def test_the_discovery_cut_and_sd_are_applied_to_validation():
         name: pd.DataFrame({"wavelet-HHH_x": c["signal"], "time": -c["signal"], "flat": 1.0})
         for name, c in cohorts.items()
     }
+    values = {name: pd.concat({"lmax": table}, axis=1) for name, table in values.items()}
     values["second"] = values["second"].iloc[::-1, ::-1]
     table = cox_table(values, cohorts, "first").set_index("feature")
     row, second = table.loc["wavelet-HHH_x"], cohorts["second"]
@@ -122,60 +125,58 @@ def test_the_discovery_cut_and_sd_are_applied_to_validation():
 
 def test_without_validation_times_discovery_is_tested_and_says_so():
     cohorts = {"first": cohort(1), "second": cohort(2).assign(time=np.nan)}
-    values = {name: patients[["signal"]] for name, patients in cohorts.items()}
+    values = {
+        name: pd.concat({"lmax": patients[["signal"]]}, axis=1)
+        for name, patients in cohorts.items()
+    }
     table = cox_table(values, cohorts, "first")
     assert table[["cohort", "in_sample"]].to_numpy().tolist() == [["first", True]]
     assert cox_table(values, cohorts, "second").empty
 
 
-@pytest.fixture
-def predictions():
-    rows = []
-    for seed, name in enumerate(["first", "another"]):
-        patients = cohort(seed).reset_index()
-        by_24 = (patients["time"] <= 24) * 1.0
-        for model, sign in (("size", -1), ("logit", 1)):
-            risk = stats.logistic.cdf(sign * patients["signal"]).round(2)
-            key = dict(zip(KEY, ["sound", "death", "lmax", False, model, "none"], strict=True))
-            rows.append(
-                patients.assign(
-                    **key,
-                    cohort=name,
-                    risk=risk,
-                    outcome=by_24.mask((by_24 == 1) & (patients["event"] == 0)),
-                    shown=sign == 1,
-                    group=np.where(risk > 0.5, "high", "low") if sign == 1 else None,
-                ).sample(frac=1, random_state=sign + 1)
-            )
-    return pd.concat(rows)
+def appraised(patients, horizon):
+    """The tables of a model that is right and one that is wrong, and the risks of each."""
+    risks = {
+        model: stats.logistic.cdf(sign * patients["signal"]).round(2)
+        for model, sign in (("size", -1), ("logit", 1))
+    }
+    verdicts = {
+        Key("sound", "death", "lmax", False, model): Verdicts.frozen(risk, 0.5, 0.5)
+        for model, risk in risks.items()
+    }
+    outcome = patients["event"]
+    if horizon:
+        by_then = (patients["time"] <= horizon) * 1.0
+        outcome = by_then.mask((by_then == 1) & (outcome == 0))
+    outcomes = patients.assign(outcome=outcome, competing=0.0).drop(columns="signal")
+    right = list(verdicts)[1:]
+    return appraise(
+        ScoredCohort("v", outcomes, horizon, verdicts, patients[[]]), right, right
+    ), risks
 
 
-def test_every_score_gets_scikit_survivals_c_index_and_auc(predictions):
-    table = appraise(predictions, 24)["survival_performance"]
-    found = table.set_index(["model", "cohort", "metric"])["estimate"]
-    for (model, name), rows in predictions.groupby(["model", "cohort"]):
-        c_index = concordance_index_censored(rows["event"] == 1, rows["time"], rows["risk"])[0]
-        auc = cumulative_dynamic_auc(survival_of(rows), survival_of(rows), rows["risk"], 24)[0][0]
-        assert found[model, name, "c_index"] == pytest.approx(c_index)
-        assert found[model, name, "auc_t"] == pytest.approx(auc)
-
-
-def test_shown_models_get_calibration_and_grouped_ones_a_hazard_ratio(predictions):
-    tables = appraise(predictions, None)
-    rows = predictions.query("model == 'logit' and cohort == 'another'")
-    labelled = rows.dropna(subset="outcome")
-    found = tables["calibration"].query("cohort == 'another'").set_index("metric")["estimate"]
-    logit = np.c_[stats.logistic.ppf(labelled["risk"])]
-    slope = LogisticRegression(C=1e12, tol=1e-10).fit(logit, labelled["outcome"]).coef_[0, 0]
-    assert found["slope"] == pytest.approx(slope, rel=1e-5)
-    assert found["brier"] == pytest.approx(brier_score_loss(labelled["outcome"], labelled["risk"]))
-    assert set(tables["decision_curve"]["model"]) == {"logit"}
-    assert tables["risk_groups"].query("cohort == 'another'")["hr"].item() == pytest.approx(
-        hazard_ratio(rows["group"] == "high", rows), rel=1e-5
+def test_every_score_gets_scikit_survivals_c_index_and_nearly_its_auc():
+    patients = cohort(0)
+    tables, risks = appraised(patients, 24)
+    found = tables["survival_performance"].set_index(["model", "metric"])["estimate"]
+    for model, risk in risks.items():
+        c_index = concordance_index_censored(patients["event"] == 1, patients["time"], risk)[0]
+        auc = cumulative_dynamic_auc(survival_of(patients), survival_of(patients), risk, 24)[0][0]
+        assert found[model, "c_index"] == pytest.approx(c_index)
+        # Its censoring weights are Kaplan-Meier's, and ours depend on the risk.
+        assert found[model, "auc_t"] == pytest.approx(auc, abs=0.01)
+    assert tables["risk_groups"]["hr"].item() == pytest.approx(
+        hazard_ratio(risks["logit"] > 0.5, patients), rel=1e-5
     )
-    assert set(tables["survival_performance"]["time"].dropna()) == {cohort(0)["time"].median()}
 
 
-def test_without_times_only_the_binary_tables_are_made(predictions):
-    tables = appraise(predictions.assign(time=np.nan), None)
-    assert set(tables) == {"calibration", "calibration_curve", "decision_curve"}
+def test_without_times_shown_models_get_scikit_learns_calibration_and_no_risk_groups():
+    patients = cohort(1).assign(time=np.nan)
+    tables, risks = appraised(patients, None)
+    found = tables["calibration"].set_index("metric")["estimate"]
+    logit = np.c_[stats.logistic.ppf(risks["logit"])]
+    slope = LogisticRegression(C=1e12, tol=1e-10).fit(logit, patients["event"]).coef_[0, 0]
+    assert found["slope"] == pytest.approx(slope, rel=1e-5)
+    assert found["brier"] == pytest.approx(brier_score_loss(patients["event"], risks["logit"]))
+    assert set(tables["decision_curve"]["model"]) == {"logit"}
+    assert not {"risk_groups", "survival_performance"} & set(tables)

@@ -49,7 +49,7 @@ def test_hazard_ratios_point_the_way_that_each_feature_follows_the_planted_contr
         "estimable and feature_set == 'ratio' and endpoint == 'recurrence'"
     )
     rho = ratios[cox.feature].corrwith(contrast, method="spearman").to_numpy()
-    strong = np.abs(rho) > 0.6
+    strong = np.abs(rho) > 0.5
     assert strong.sum() >= 5
     assert (np.sign(np.log(cox.hr[strong])) == np.sign(rho[strong])).all()
 

@@ -5,4 +5,4 @@ from crlmrad.demo import write_demo
 
 @pytest.fixture(scope="session")
 def small_demo(tmp_path_factory):
-    return write_demo(tmp_path_factory.mktemp("demo"), discovery=24, validation=6).parent
+    return write_demo(tmp_path_factory.mktemp("demo"), discovery=32, validation=6).parent

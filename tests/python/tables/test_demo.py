@@ -31,7 +31,7 @@ def contents(folder):
 
 def test_it_is_dicom_and_says_that_it_is_synthetic(small_demo):
     assert load_study(small_demo / "study.yml").synthetic
-    for cohort, outlines, n in (("discovery", "SEG", 24), ("validation", "RTSTRUCT", 6)):
+    for cohort, outlines, n in (("discovery", "SEG", 32), ("validation", "RTSTRUCT", 6)):
         files = (small_demo / cohort).rglob("*.dcm")
         headers = [pydicom.dcmread(file, stop_before_pixels=True) for file in files]
         assert Counter(header.Modality for header in headers) == {"CT": 16 * n, outlines: n}
@@ -40,7 +40,7 @@ def test_it_is_dicom_and_says_that_it_is_synthetic(small_demo):
 
 def test_every_patient_passes_the_checks(surveyed):
     assert not errors(surveyed.problems)
-    assert [len(cohort.table) for cohort in surveyed.cohorts] == [24, 6]
+    assert [len(cohort.table) for cohort in surveyed.cohorts] == [32, 6]
     assert not [problem for problem in surveyed.problems if problem.patient]
 
 

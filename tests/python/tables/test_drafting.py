@@ -37,9 +37,9 @@ def patients_scored(draft):
 def test_the_draft_of_a_dicom_export_runs(tmp_path, small_demo):
     draft = init(tmp_path, images=small_demo / "discovery", clinical=small_demo / "discovery.csv")
     text = draft.read_text(encoding="utf-8")
-    assert '#   "Liver": 24' in text
+    assert '#   "Liver": 32' in text
     assert "SYNTHETIC-D" not in text
-    assert patients_scored(draft) == {"recurrence": 24, "os": 24}
+    assert patients_scored(draft) == {"recurrence": 32, "os": 32}
 
 
 def test_the_draft_of_the_tcia_tables_has_every_endpoint(tmp_path, reference_data):
