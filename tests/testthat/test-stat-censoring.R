@@ -44,17 +44,20 @@ test_that("the weighted slope and its robust limits are those of glm and sandwic
 
 test_that("a score that only marks recent patients is not flattered", {
   withr::local_seed(1)
-  recent <- rnorm(6000)
-  ends <- cbind(rexp(6000, exp(recent) / 40), rexp(6000, 1 / 30))
-  time <- pmin(ends[, 1], ends[, 2])
-  event <- as.integer(ends[, 2] < ends[, 1])
-  auc <- function(score) {
-    found <- censoring_weights(time, event, 24, score)
-    rows <- data.frame(patient = 1:6000, fold = 1, outcome = found$outcome)
-    rank_models(rows, data.frame(recent), "auc", found["weight"])$estimate
-  }
-  expect_gt(auc(NULL), 0.56)
-  expect_equal(auc(recent), 0.5, tolerance = 0.06)
+  # One study's weighted AUC has a standard deviation of 0.03, so the bias shows only in a mean.
+  aucs <- replicate(20, {
+    recent <- rnorm(6000)
+    ends <- cbind(rexp(6000, exp(recent) / 40), rexp(6000, 1 / 30))
+    time <- pmin(ends[, 1], ends[, 2])
+    event <- as.integer(ends[, 2] < ends[, 1])
+    vapply(list(plain = NULL, ours = recent), function(score) {
+      found <- censoring_weights(time, event, 24, score)
+      rows <- data.frame(patient = 1:6000, fold = 1, outcome = found$outcome)
+      rank_models(rows, data.frame(recent), "auc", found["weight"])$estimate
+    }, 0)
+  })
+  expect_gt(mean(aucs["plain", ]), 0.56)
+  expect_lt(abs(mean(aucs["ours", ]) - 0.5), 0.02)
 })
 
 test_that("follow-up that ends before the horizon gives no figure", {
