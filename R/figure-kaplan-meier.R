@@ -11,7 +11,8 @@ plot_hits <- function(results, hits, first_letter) {
     hit <- hits[i, ]
     traits <- protocol_traits(hit$protocol)
     outcomes <- traits$analysed(rows_where(results$cohort, cohort = hit$cohort))
-    features <- rows_where(results$features[[hit$feature_set]], cohort = hit$cohort)
+    features <- results$features[[hit$feature_set]][c("cohort", "patient", hit$feature)]
+    features <- rows_where(features, cohort = hit$cohort)
     values <- features[[hit$feature]][match(outcomes$patient, features$patient)]
     patients <- follow_up_columns(
       outcomes, paste0(hit$endpoint, "_time"), paste0(hit$endpoint, "_event")

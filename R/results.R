@@ -50,21 +50,40 @@ read_result_files <- function(folder, stems, ...) {
 
 # With `labels`, all columns after that many hold numbers.
 read_result_csv <- function(file, labels = NULL) {
-  read <- function(...) {
-    utils::read.csv(file, na.strings = "", check.names = FALSE, encoding = "UTF-8", ...)
-  }
-  classes <- "character"
-  # Millions of features' values are far quicker to read as numbers than by way of text.
-  if (!is.null(labels)) {
-    width <- ncol(read(nrows = 1, colClasses = "character"))
-    classes <- rep(c("character", "numeric"), c(labels, width - labels))
-  }
-  frame <- read(colClasses = classes)
-  columns <- Map(function(cells, name) {
-    cells <- if (name %in% text_columns || is.numeric(cells)) cells else typed_cells(cells)
-    if (is.character(cells)) unguard_cells(cells) else cells
-  }, frame, unguard_cells(names(frame)))
+  frame <- if (is.null(labels)) read_mixed_csv(file) else read_labelled_csv(file, labels)
+  columns <- lapply(frame, \(cells) if (is.character(cells)) unguard_cells(cells) else cells)
   list2DF(stats::setNames(columns, unguard_cells(names(frame))))
+}
+
+read_mixed_csv <- function(file) {
+  frame <- as.list(utils::read.csv(
+    file, na.strings = "", check.names = FALSE, encoding = "UTF-8", colClasses = "character"
+  ))
+  typed <- !names(frame) %in% text_columns
+  frame[typed] <- lapply(frame[typed], typed_cells)
+  # Two parsers can differ in the last bit, which would move a patient across a cutpoint.
+  numbers <- unname(which(vapply(frame, is.double, logical(1))))
+  if (length(numbers)) frame[numbers] <- fast_csv(file, select = list(numeric = numbers))
+  frame
+}
+
+read_labelled_csv <- function(file, labels) {
+  names <- scan(
+    file, "", sep = ",", quote = "\"", nlines = 1, na.strings = NULL, encoding = "UTF-8",
+    quiet = TRUE
+  )
+  classes <- rep(c("character", "numeric"), c(labels, length(names) - labels))
+  frame <- as.list(fast_csv(file, colClasses = classes))
+  # fread leaves a quotation mark inside a cell doubled.
+  frame[seq_len(labels)] <- lapply(frame[seq_len(labels)], gsub, pattern = '""', replacement = '"')
+  stats::setNames(frame, names)
+}
+
+fast_csv <- function(file, ...) {
+  data.table::fread(
+    file = file, sep = ",", dec = ".", header = TRUE, na.strings = "", strip.white = FALSE,
+    encoding = "UTF-8", showProgress = FALSE, data.table = FALSE, ...
+  )
 }
 
 typed_cells <- function(cells) {

@@ -22,7 +22,7 @@ class Cohort:
     them. `groups` has `scanner`, any `hospital` and the subgroups as text, NaN where unknown. The
     patients in `short_follow_up` leave the cohort under the `paper` protocol. In `flow`, `n`
     patients remain after a step that took out `removed`. An `internal` cohort tests the model on
-    discovery's own hospital.
+    discovery's own hospital. `recorded_settings` are those that PyRadiomics left in its table.
 
     `predictors`, `horizons`, `encoder`, `internal` and `origins` are filled in by `settle`.
     """
@@ -36,6 +36,7 @@ class Cohort:
     features: dict[str, pd.DataFrame]
     short_follow_up: pd.Series
     flow: pd.DataFrame
+    recorded_settings: list[str] = field(default_factory=list)
     horizons: dict[str, float | None] = field(default_factory=dict)
     encoder: Encoder = field(default_factory=Encoder)
     internal: bool = False

@@ -39,8 +39,18 @@ def read_regions(
 
     Raises `InputError` if the file cannot be read as features at all; the rest goes to `log`.
     """
+    return regions_in(read_cells(layout, layout.id or context.id), layout, context, log, prefixes)
+
+
+def regions_in(
+    cells: pd.DataFrame,
+    layout: FeatureTable,
+    context: Context,
+    log: ProblemLog,
+    prefixes: Mapping[str, str] | None = None,
+) -> dict[str, pd.DataFrame]:
+    """`read_regions`, from the table's `cells`."""
     log, id = log.about(layout.file.name), layout.id or context.id
-    cells = read_cells(layout, id)
     if prefixes is None:
         prefixes = {"lmax": layout.lesion_prefix}
         if layout.background_prefix or layout.background_region:
@@ -88,7 +98,11 @@ def recorded_settings(layout: FeatureTable, id: str) -> list[str]:
     keys = list(map(name_key, header))
     if not (any(map(_SETTINGS.search, keys)) or "featurename" in keys or layout.transposed):
         return []
-    cells = read_cells(layout, id)
+    return settings_in(read_cells(layout, id))
+
+
+def settings_in(cells: pd.DataFrame) -> list[str]:
+    """`recorded_settings`, from the table's `cells`."""
     columns = [column for column in cells.columns if _SETTINGS.search(name_key(column))]
     return sorted({cell for column in columns for cell in cells[column] if cell})
 

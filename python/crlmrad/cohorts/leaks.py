@@ -48,7 +48,7 @@ def check_leaks(study: Study, cohort: Cohort, log: ProblemLog) -> None:
 def _copies(frame: pd.DataFrame, target: pd.Series) -> np.ndarray:
     """Which columns are a linear function of `target`, over the patients who have both."""
     known = target.notna().to_numpy()
-    x, y = frame.to_numpy(dtype=float)[known], target.to_numpy()[known]
+    x, y = frame.to_numpy(dtype=float).T.compress(known, axis=1).T, target.to_numpy()[known]
     present = ~np.isnan(x)
     n = present.sum(axis=0)
     # Centring a constant such as 0.1 leaves rounding error, whose correlation can be anything.

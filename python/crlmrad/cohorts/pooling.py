@@ -137,6 +137,7 @@ def _pooled(cohorts: Sequence[Cohort]) -> Cohort:
         features={name: stacked([cohort.features[name] for cohort in cohorts]) for name in shared},
         short_follow_up=stacked([cohort.short_follow_up for cohort in cohorts]),
         flow=_pooled_flow([cohort.flow[cohort.flow["endpoint"] == "all"] for cohort in cohorts]),
+        recorded_settings=cohorts[0].recorded_settings,
         origins=dict(zip(ids, origins, strict=True)),
     )
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.extracted_tables import read_extracted, record_beside
+from crlmrad.cohorts.feature_cells import read_cells
 from crlmrad.cohorts.feature_context import ClinicalColumns, Context
 from crlmrad.cohorts.feature_names import RADIOMIC
-from crlmrad.cohorts.feature_tables import read_regions, regions_of, with_built_sets
+from crlmrad.cohorts.feature_tables import regions_in, regions_of, settings_in, with_built_sets
 from crlmrad.cohorts.ids import match_ids
 from crlmrad.cohorts.joining import join_ids, with_features
 from crlmrad.cohorts.leaks import check_leaks
@@ -23,7 +25,13 @@ from crlmrad.study.settings import Study
 # Beyond this share of a cohort, a model would mostly learn from, or be judged on, imputed values.
 MOST_LACKING = 0.5
 
-ReadTable = tuple[dict[str, pd.DataFrame], list[Problem]]
+
+class ReadTable(NamedTuple):
+    """A file's feature sets, the extraction settings that it records, and what is wrong in it."""
+
+    features: dict[str, pd.DataFrame]
+    recorded_settings: list[str]
+    problems: list[Problem]
 
 
 def with_table_features(
@@ -37,11 +45,10 @@ def with_table_features(
         return cohort
     context = _context(study, log.cohort, cohort)
     if (key := repr((layout, context))) not in read:
-        first = next(iter(read.values()), ({}, []))[0]
+        first = next((table.features for table in read.values()), {})
         known = tuple(dict.fromkeys(name for table in first.values() for name in table.columns))
-        reading = ProblemLog(log.cohort)
-        read[key] = _read(study, layout, replace(context, known=known), reading), reading.problems
-    features, found = read[key]
+        read[key] = _read(study, layout, replace(context, known=known), ProblemLog(log.cohort))
+    features, recorded, found = read[key]
     ours = () if cohort is None else cohort.table.index
     concerned = match_ids((problem.patient for problem in found), ours)
     log.problems.extend(
@@ -55,7 +62,7 @@ def with_table_features(
     cohort = join_ids(study, cohort, list(features["lmax"].index), log)
     cohort = with_features(study, cohort, features | _own_tables(study, cohort, log), log)
     _check_coverage(study, cohort, log)
-    return cohort
+    return replace(cohort, recorded_settings=recorded)
 
 
 def _context(study: Study, name: str, cohort: Cohort | None) -> Context:
@@ -77,11 +84,12 @@ def _context(study: Study, name: str, cohort: Cohort | None) -> Context:
     )
 
 
-def _read(
-    study: Study, layout: FeatureTable, context: Context, log: ProblemLog
-) -> dict[str, pd.DataFrame]:
+def _read(study: Study, layout: FeatureTable, context: Context, log: ProblemLog) -> ReadTable:
     if record_beside(layout.file) is None:
-        return with_built_sets(read_regions(layout, context, log))
+        cells = read_cells(layout, layout.id or context.id)
+        recorded, regions = settings_in(cells), regions_in(cells, layout, context, log)
+        del cells  # The text of a large table outweighs its numbers.
+        return ReadTable(with_built_sets(regions), recorded, log.problems)
     tables = read_extracted(layout, ["lmax", *(study.feature_sets or ())], context, log)
     given, chosen = next(iter(tables)), chosen_sets(study.feature_sets)
     if "lmax" not in tables:
@@ -93,7 +101,7 @@ def _read(
             f"{layout.file.name} holds the set `{given}`, which the study does not use. Name it, "
             f"as in `feature_sets: [{given}]`, or give features.csv."
         )
-    return tables
+    return ReadTable(tables, [], log.problems)
 
 
 def _check_coverage(study: Study, cohort: Cohort, log: ProblemLog) -> None:

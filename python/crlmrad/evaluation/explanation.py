@@ -11,6 +11,7 @@ from crlmrad.models.shapley import shap_values, summarise_background
 from crlmrad.protocols.patients import Patients
 
 TOP = 20
+_VALUES_AT_ONCE = 4_000_000
 
 Feature = tuple[str, str]
 """A feature's source and name. The name alone is not enough: feature sets share their names."""
@@ -21,13 +22,16 @@ def shap_table(
 ) -> pd.DataFrame:
     """SHAP values with a row a patient, and columns indexed by `source` and `feature`."""
     columns = pd.MultiIndex.from_tuples(features, names=["source", "feature"])
-    return pd.DataFrame(values, index=patients, columns=columns)
+    return pd.DataFrame(values, index=patients, columns=columns, copy=False)
 
 
-def explain(model: RiskModel, patients: Patients, rows: Array, seed: int) -> pd.DataFrame:
+def explain(model: RiskModel, patients: Patients, rows: Array | slice, seed: int) -> pd.DataFrame:
     """The `shap_table` of a model on some `rows` of the patients, against the background of all."""
     x = model.prepared(patients.inputs, patients.batch)
-    values, _ = shap_values(model.predictor, x[rows], summarise_background(x), seed)
+    background, values = summarise_background(x), x[rows]
+    # Over the rows themselves, some at a time: a large table would be copied several times.
+    for some in np.array_split(values, values.size // _VALUES_AT_ONCE + 1):
+        some[:], _ = shap_values(model.predictor, some, background, seed)
     return shap_table(values, model.features, patients.outcomes.index[rows])
 
 
@@ -42,9 +46,15 @@ def top_features(shap: pd.DataFrame) -> list[Feature]:
     return list(importance[importance > 0].index[:TOP])
 
 
-def importance_rows(shap: pd.DataFrame, fold_rankings: Sequence[Sequence[Feature]]) -> pd.DataFrame:
-    """Rows of `importance.csv`: every feature's rank, and how many folds had it at the top."""
-    importance = ranking(shap)
+def condensed(shap: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
+    """All that the results keep: the `ranking`, and the values of the `top_features`."""
+    return ranking(shap), shap[top_features(shap)]
+
+
+def importance_rows(
+    importance: pd.Series, fold_rankings: Sequence[Sequence[Feature]]
+) -> pd.DataFrame:
+    """Rows of `importance.csv`, from a `ranking`: with how many folds had a feature at the top."""
     table = importance.reset_index(name="mean_abs_shap")
     table.insert(2, "rank", np.arange(1, len(table) + 1))
     folds = sum(importance.index.isin(top) for top in fold_rankings) if fold_rankings else None

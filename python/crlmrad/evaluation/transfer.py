@@ -14,13 +14,27 @@ def feature_shift(discovery: pd.DataFrame, validation: pd.DataFrame) -> pd.DataF
     names = spread.index[spread > 0]
     if names.empty:
         return pd.DataFrame()
-    test = stats.ks_2samp(discovery[names], validation[names], nan_policy="omit")
+    ks, p = _kolmogorov_smirnov(discovery[names].to_numpy(float), validation[names].to_numpy(float))
     return pd.DataFrame(
         {
             "feature": names,
             "standardised_difference": ((validation.mean() - discovery.mean()) / spread)[names],
-            "ks": test.statistic,
-            "p": test.pvalue,
-            "p_adjusted": stats.false_discovery_control(test.pvalue),
+            "ks": ks,
+            "p": p,
+            "p_adjusted": stats.false_discovery_control(p),
         }
     ).reset_index(drop=True)
+
+
+def _kolmogorov_smirnov(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The statistic and p of each column. The exact p is slow, so it is found once for each gap."""
+    tests: dict[tuple[int, int, int], tuple[float, float]] = {}
+    found = []
+    for columns in zip(first.T, second.T, strict=True):
+        a, b = (np.sort(column[~np.isnan(column)]) for column in columns)
+        both = np.r_[a, b]
+        gap = len(b) * a.searchsorted(both, "right") - len(a) * b.searchsorted(both, "right")
+        if (key := (len(a), len(b), np.abs(gap).max())) not in tests:
+            tests[key] = tuple(stats.ks_2samp(a, b))
+        found.append(tests[key])
+    return np.transpose(found)

@@ -67,8 +67,12 @@ class Preparation:
             # ComBat's priors pool all features, so it needs those that are dropped later too.
             x = self.harmonisation.apply(feature_matrix(features, self.inputs), batch)
             x = x[:, pd.Index(self.inputs).get_indexer(pd.Index(self.outputs))]
-        x = np.clip(np.where(np.isnan(x), self.median, x), self.lower, self.upper)
-        return np.ascontiguousarray((x - self.mean) / self.sd)
+        # In place: `x` is a copy by now, and may be hundreds of megabytes.
+        np.copyto(x, self.median, where=np.isnan(x))
+        np.clip(x, self.lower, self.upper, out=x)
+        x -= self.mean
+        x /= self.sd
+        return np.ascontiguousarray(x)
 
     def only(self, kept: Array) -> Self:
         """The same preparation, for the outputs that `kept` flags."""

@@ -56,7 +56,7 @@ class Training:
 
     def clipped(self, *, sparing_flags: bool = False) -> Self:
         """Hold values within `CLIP_QUANTILES`. That erases a rare flag, unless it is spared."""
-        lower, upper = _quantiles(self.x, *CLIP_QUANTILES)
+        lower, upper = column_quantiles(self.x, *CLIP_QUANTILES)
         if sparing_flags:
             least, most = self.x.min(axis=0), self.x.max(axis=0)
             flag = ((self.x == least) | (self.x == most)).all(axis=0)
@@ -105,10 +105,10 @@ class Training:
 
 def _medians(x: Array) -> Array:
     """Column medians. An empty column gets 0, and is then dropped as constant."""
-    return np.nan_to_num(_quantiles(x, 0.5)[0])
+    return np.nan_to_num(column_quantiles(x, 0.5)[0])
 
 
-def _quantiles(x: Array, *shares: float) -> Array:
+def column_quantiles(x: Array, *shares: float) -> Array:
     """`np.nanquantile` of each column. One vectorised sort is far quicker than its selections."""
     ordered = np.sort(x.T)
     position = np.outer(shares, (~np.isnan(ordered)).sum(axis=1).clip(min=1) - 1)

@@ -31,7 +31,7 @@ def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None
         copy_authors_files(study, folder)
         trusted = "sound" if "sound" in study.protocols else "paper"
         for endpoint in study.endpoints:
-            freeze(study, inputs, analyses[trusted, endpoint], folder / "models")
+            freeze(study, inputs, analyses[trusted, endpoint], folder / "models", runner)
         sound = {name: one.discovery for (kind, name), one in analyses.items() if kind == "sound"}
         record = study_record(study, inputs, sound)
         frozen = [analyses[trusted, endpoint] for endpoint in study.endpoints]
@@ -40,7 +40,6 @@ def run_stages(study: Study, runner: Runner, folder: Path, report: bool) -> None
         )
     if report:
         write_record(record, folder, clock, runner)
-        runner.release_workers()
         with clock.stage("report"):
             render_report(folder, runner)
     write_record(record, folder, clock, runner)

@@ -9,6 +9,8 @@ import pandas as pd
 import crlmrad
 from crlmrad.extraction.provenance import recorded_extraction
 from crlmrad.models.equation import Equation
+from crlmrad.models.risk_model import RiskModel
+from crlmrad.models.samples import Array
 from crlmrad.models.shapley import summarise_background
 from crlmrad.pipeline.inputs import Inputs
 from crlmrad.prediction.card import model_card
@@ -16,28 +18,27 @@ from crlmrad.prediction.description import Description, Discrimination
 from crlmrad.prediction.frozen import FrozenModel, raw_values
 from crlmrad.prediction.novelty import Novelty
 from crlmrad.prediction.reading import Reading
+from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Findings
 from crlmrad.results.csv_files import write_csv
 from crlmrad.results.key import Key
 from crlmrad.results.tables import rows_of
 from crlmrad.study.settings import Study
+from crlmrad.tasks.runner import Runner
 
 
-def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path) -> None:
+def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path, runner: Runner) -> None:
     """Freeze the selected model, with the radiomic and the base model inside it as they apply."""
     folder = models / findings.selected.endpoint
     checksums: dict[str, str] = {}
     places = {key: folder / "base" for key in findings.models if key.model == "base"}
     places |= {findings.explained: folder / "radiomic"} | {findings.selected: folder}
-    for key, place in places.items():
-        model, discovery = findings.models[key], findings.discovery
+    arguments = [(findings.models[key], findings.discovery) for key in places]
+    summaries = runner.map(f"{folder.name}: freezing", _summarised, arguments, code=("models",))
+    for (key, place), summary in zip(places.items(), summaries, strict=True):
         about = _describe(study, inputs, findings, key)
-        frozen = FrozenModel(
-            about.model_copy(update=checksums if place == folder else {}),
-            model,
-            summarise_background(model.prepared(discovery.inputs, discovery.batch)),
-            Novelty.of(raw_values(model, discovery.inputs)),
-        )
+        about = about.model_copy(update=checksums if place == folder else {})
+        frozen = FrozenModel(about, findings.models[key], *summary)
         checksums[f"{place.name}_checksum"] = frozen.save(place)
         (place / "README.md").write_text(model_card(frozen), encoding="utf-8")
         if equation := findings.equations.get(key):
@@ -45,6 +46,12 @@ def freeze(study: Study, inputs: Inputs, findings: Findings, models: Path) -> No
     if (key := findings.selected).model == "radiomic":
         # The score has one address, whether or not there is a base model to add it to.
         shutil.copytree(folder, folder / "radiomic")
+
+
+def _summarised(model: RiskModel, discovery: Patients) -> tuple[Array, Novelty]:
+    """What a frozen model keeps in place of its patients."""
+    background = summarise_background(model.prepared(discovery.inputs, discovery.batch))
+    return background, Novelty.of(raw_values(model, discovery.inputs))
 
 
 def _write_equation(equation: Equation, key: Key, folder: Path) -> None:

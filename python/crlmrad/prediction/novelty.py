@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from crlmrad.models.preparation_steps import column_quantiles
 from crlmrad.models.samples import Array
 
 # One wild ratio among a thousand features must not decide alone.
@@ -28,10 +29,11 @@ class Novelty:
     @classmethod
     def of(cls, discovery: pd.DataFrame) -> Self:
         """Summarise the discovery patients' raw values."""
-        low, high = (discovery.quantile(share) for share in (0.25, 0.75))
+        low, high = column_quantiles(discovery.to_numpy(dtype=float), 0.25, 0.75)
         spread = (high - low) / _IQR_OF_NORMAL
-        spread = spread.where(spread > 0, discovery.std()).where(lambda sd: sd > 0, 1.0)
-        summary = cls(((low + high) / 2).fillna(0).to_numpy(), spread.to_numpy(), np.inf)
+        tied = ~(spread > 0)
+        spread[tied] = discovery.loc[:, tied].std().where(lambda sd: sd > 0, 1.0)
+        summary = cls(np.nan_to_num((low + high) / 2), spread, np.inf)
         distance = summary.distance(discovery)
         # Three spreads is the least that is unusual, however tight the cohort was.
         least = 3 / np.sqrt(discovery.shape[1])
@@ -39,5 +41,8 @@ class Novelty:
 
     def distance(self, patients: pd.DataFrame) -> Array:
         """The root mean square of each row's robust z-scores; a gap counts as typical."""
-        z = np.nan_to_num((patients.to_numpy(dtype=float) - self.centre) / self.spread)
-        return np.sqrt((z.clip(-_FURTHEST, _FURTHEST) ** 2).mean(axis=1))
+        z = patients.to_numpy(dtype=float) - self.centre
+        z /= self.spread
+        z.clip(-_FURTHEST, _FURTHEST, out=z)
+        z[np.isnan(z)] = 0
+        return np.sqrt(np.square(z, out=z).mean(axis=1))

@@ -10,7 +10,6 @@ from crlmrad.cohorts.between import profile_of
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.competing import Deaths, death_endpoints
 from crlmrad.cohorts.encoder import Encoder
-from crlmrad.cohorts.feature_tables import recorded_settings
 from crlmrad.cohorts.profile import Profile, Spread
 from crlmrad.errors import InputError
 from crlmrad.messages import listed, suggestion
@@ -63,7 +62,7 @@ class Reading(Codes):
         own = settings.model_dump(include=_OWN)
         for key in _OWN - {"columns"}:
             own[key] = {name: one for name, one in own[key].items() if name in used}
-        features, id_column = settings.features, settings.columns.get(study.id, study.id)
+        features = settings.features
         size = None if discovery.size is None else discovery.size.name
         return cls(
             id=study.id,
@@ -84,7 +83,7 @@ class Reading(Codes):
             structures=settings.structures.model_copy(update={"trust": []}),
             features=features.model_dump(exclude=_PLACE) if features else None,
             tables={name: one.model_dump(exclude=_PLACE) for name, one in settings.tables.items()},
-            recorded_settings=recorded_settings(features, id_column) if features else [],
+            recorded_settings=discovery.recorded_settings,
         )
 
     @property

@@ -101,7 +101,6 @@ def validate(
 
 def render_validation(folder: Path, runner: Runner) -> None:
     """Write the report of `folder` beside it."""
-    runner.release_workers()
     render_report(folder, runner, document="validation.qmd")
     for document in folder.glob("report.*"):
         shutil.move(document, folder.parent)

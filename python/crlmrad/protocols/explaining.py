@@ -6,10 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.explanation import explain, importance_rows, shap_rows, top_features
+from crlmrad.evaluation.explanation import (
+    condensed,
+    explain,
+    importance_rows,
+    shap_rows,
+    top_features,
+)
 from crlmrad.evaluation.prognosis import cox_table
 from crlmrad.features.ratio import unstable_ratios
 from crlmrad.models.linked_sum import Scored
+from crlmrad.models.risk_model import RiskModel
 from crlmrad.models.scales import scale_of
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import Findings, Map
@@ -34,10 +41,13 @@ def explanation_tables(
     key, discovery = findings.explained, findings.discovery
     model, label = findings.models[key], f"{key.endpoint}, {key.protocol}"
     read = replace(discovery, inputs={name: discovery.inputs[name] for name in model.preparations})
-    tasks = 1 if isinstance(model.predictor, Scored) else _SAMPLING_TASKS
-    shares = np.array_split(np.arange(len(discovery.outcomes)), tasks)
-    shap = pd.concat(run(f"{label}: SHAP", explain, [(model, read, rows, seed) for rows in shares]))
-    importance = importance_rows(shap, findings.fold_rankings)
+    if isinstance(model.predictor, Scored):
+        ((ranks, shap),) = run(f"{label}: SHAP", _explained_at_once, [(model, read, seed)])
+    else:
+        shares = np.array_split(np.arange(len(discovery.outcomes)), _SAMPLING_TASKS)
+        sampled = run(f"{label}: SHAP", explain, [(model, read, rows, seed) for rows in shares])
+        ranks, shap = condensed(pd.concat(sampled))
+    importance = importance_rows(ranks, findings.fold_rankings)
     unstable = pd.Series(dtype=bool) if background is None else unstable_ratios(background)
     importance["unstable_ratio"] = (importance["source"] == "ratio") & importance["feature"].isin(
         unstable.index[unstable]
@@ -60,3 +70,10 @@ def explanation_tables(
         "shap": key.label(shap_rows(shap, discovery.inputs).assign(scale=scale)),
         "cox": pd.concat([pd.DataFrame(key._asdict(), cox.index).iloc[:, :2], cox], axis=1),
     }
+
+
+def _explained_at_once(
+    model: RiskModel, patients: Patients, seed: int
+) -> tuple[pd.Series, pd.DataFrame]:
+    """Condensed in the worker: every value of a large study would fill the cache."""
+    return condensed(explain(model, patients, slice(None), seed))

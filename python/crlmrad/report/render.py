@@ -17,7 +17,8 @@ from crlmrad.report.word_styles import write_word_styles
 from crlmrad.tasks.failures import RenderError
 from crlmrad.tasks.runner import Runner
 
-Files = Mapping[str, bytes]
+Files = Mapping[str, bytes | Path]
+"""Contents by name. A path stands for a file that may be too large to pass around."""
 
 FORMATS = ("typst", "html", "docx")
 _WRITING = (
@@ -46,7 +47,8 @@ def render_report(results: Path, runner: Runner, document: str = "analysis.qmd")
                 f"The report needs {program} on PATH. `crlmrad doctor` says how to install it; "
                 "`--no-report` does without."
             )
-    drawing = _read(compendium.root(), ["R/*.R"]) | _in_results(_drawn_from(results))
+    runner.work_locally(at_most=len(FORMATS))
+    drawing = _in_results(_drawn_from(results)) | _read(compendium.root(), ["R/*.R"])
     shares = runner.map("Drawing figures", _draw, [(drawing, n) for n in _SHARES], code=("R",))
     writing = drawing | _read(compendium.root(), [document, *_WRITING])
     writing |= _in_results(_read(results, ["sections/*", "models/*/*.json"]))
@@ -57,18 +59,19 @@ def render_report(results: Path, runner: Runner, document: str = "analysis.qmd")
         _write(results, files)
 
 
-def _in_results(files: Files) -> dict[str, bytes]:
+def _in_results(files: Files) -> dict[str, bytes | Path]:
     return {f"results/{name}": content for name, content in files.items()}
 
 
-def _drawn_from(results: Path) -> dict[str, bytes]:
+def _drawn_from(results: Path) -> Files:
     """The files behind the tables and figures. Timings differ in every run and are never shown."""
     run = json.loads((results / "run.json").read_bytes())
     run = {key: value for key, value in run.items() if key not in ("seconds", "tasks")}
     pictures = [shown["file"] for kind in ("overlays", "maps") for shown in run.get(kind) or ()]
-    tables = _read(results, ["*.csv", "features/*.csv"])
-    drawn = {name: (results / name).read_bytes() for name in pictures}
-    return {**tables, **drawn, "run.json": json.dumps(run).encode()}
+    tables = sorted(file for pattern in ("*.csv", "features/*.csv") for file in results.glob(pattern))
+    names = [*(file.relative_to(results).as_posix() for file in tables), *pictures]
+    files = {name: results.absolute() / name for name in names}
+    return {**files, "run.json": json.dumps(run).encode()}
 
 
 def _draw(files: Files, share: int) -> Files:
@@ -117,4 +120,7 @@ def _read(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 def _write(folder: Path, files: Files) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        if isinstance(content, Path):
+            (folder / name).symlink_to(content)
+        else:
+            (folder / name).write_bytes(content)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from crlmrad.errors import InputError
-from crlmrad.results.csv_files import read_csv
+from crlmrad.results.csv_files import read_csv, read_features
 from crlmrad.results.schema import FORMAT_VERSION
 
 
@@ -27,7 +27,8 @@ class Results(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
             raise KeyError(f"These results have no {name!r}. They have: {', '.join(self.tables)}.")
-        return read_csv(self.path / f"{name}.csv")
+        read = read_features if name.startswith("features/") else read_csv
+        return read(self.path / f"{name}.csv")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.tables)

@@ -10,7 +10,7 @@ from crlmrad.evaluation.transfer import feature_shift
 from crlmrad.models.registry import MODELS, family
 from crlmrad.protocols.inclusion import feature_sets
 from crlmrad.protocols.plan import Findings
-from crlmrad.results.csv_files import write_csv
+from crlmrad.results.csv_files import write_csv, write_features
 from crlmrad.results.key import KEY
 from crlmrad.results.schema import PERFORMANCE_COLUMNS
 from crlmrad.results.tables import joined, rows_of
@@ -31,9 +31,12 @@ def write_results(
     )
     if "search" in tables:
         tables["search_space"] = _search_space(tables["search"]["model"].unique(), study.budget)
-    tables |= joined(_feature_tables(name, cohorts) for name in feature_sets(study, cohorts))
+    sets = feature_sets(study, cohorts)
+    tables |= joined(_shift(name, cohort, cohorts[0]) for name in sets for cohort in cohorts[1:])
     tables |= joined(_pruning(analysis) for analysis in analyses)
-    (folder / "features").mkdir(exist_ok=True)
+    for name in sets:
+        values = {cohort.name: cohort.features[name] for cohort in cohorts}
+        write_features(values, folder / "features" / f"{name}.csv")
     for stem, table in tables.items():
         if not table.empty:
             write_csv(table, folder / f"{stem}.csv")
@@ -50,19 +53,11 @@ def _search_space(models: Iterable[str], budget: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _feature_tables(name: str, cohorts: Sequence[Cohort]) -> dict[str, pd.DataFrame]:
-    values = {cohort.name: cohort.features[name] for cohort in cohorts}
-    tables = {
-        f"features/{name}": pd.concat(values, names=["cohort", "patient"]).copy().reset_index()
-    }
-    shifts = {
-        (name, cohort.name): feature_shift(cohorts[0].features[name], cohort.features[name])
-        for cohort in cohorts[1:]
-    }
-    if shifts:
-        shift = pd.concat(shifts, names=["feature_set", "cohort"])
-        tables["shift"] = shift.reset_index(["feature_set", "cohort"])
-    return tables
+def _shift(name: str, cohort: Cohort, discovery: Cohort) -> dict[str, pd.DataFrame]:
+    shift = feature_shift(discovery.features[name], cohort.features[name])
+    shift.insert(0, "cohort", cohort.name)
+    shift.insert(0, "feature_set", name)
+    return {"shift": shift}
 
 
 def _pruning(analysis: Findings) -> dict[str, pd.DataFrame]:

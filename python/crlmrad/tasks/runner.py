@@ -49,6 +49,11 @@ class Runner:
         if pool:
             pool.close()
 
+    def work_locally(self, at_most: int) -> None:
+        """From now on, use a few new workers on this machine, which can open its files."""
+        self.release_workers()
+        self._jobs, self._scheduler = min(self._jobs or default_jobs(), at_most), None
+
     def map(
         self,
         label: str,

@@ -14,6 +14,8 @@ import cloudpickle
 import numpy as np
 
 _LARGE_BYTES = 1 << 20
+# Even for one task: on its way through the pipe, an array is copied twice on each side.
+_HUGE_BYTES = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class SharedArrays:
             place = np.frombuffer(raw, np.uint8).ctypes.data, raw.nbytes
             if place not in self._seen:
                 self._seen[place] = buffer
-                return True
+                if raw.nbytes < _HUGE_BYTES:
+                    return True
             if place not in self._files:
                 self._files[place] = self._folder / f"{secrets.token_hex(8)}.partial"
                 self._files[place].write_bytes(raw)

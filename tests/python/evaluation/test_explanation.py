@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.explanation import importance_rows, shap_rows, shap_table, top_features
+from crlmrad.evaluation.explanation import importance_rows, ranking, shap_rows, shap_table, top_features
 
 FEATURES = [("lmax", "mean"), ("lmax", "unused"), ("ratio", "mean")]
 PATIENTS = pd.Index(["a", "b"])
@@ -24,14 +24,14 @@ def test_features_of_one_name_are_told_apart_by_their_set():
 
 def test_folds_count_for_the_feature_of_their_own_set():
     folds = [[("ratio", "mean")], [("ratio", "mean"), ("lmax", "mean")], []]
-    assert importance_rows(SHAP, folds).to_dict("list") == {
+    assert importance_rows(ranking(SHAP), folds).to_dict("list") == {
         "source": ["ratio", "lmax", "lmax"],
         "feature": ["mean", "mean", "unused"],
         "rank": [1, 2, 3],
         "mean_abs_shap": [3, 2, 0],
         "folds_in_top": [2, 1, 0],
     }
-    assert importance_rows(SHAP, [])["folds_in_top"].isna().all()
+    assert importance_rows(ranking(SHAP), [])["folds_in_top"].isna().all()
 
 
 def test_a_model_that_uses_no_feature_has_no_rows():

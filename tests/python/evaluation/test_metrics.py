@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import ks_2samp
 from sklearn import metrics as reference
 
 from crlmrad.evaluation.metrics import metrics, youden_threshold
@@ -84,3 +85,16 @@ def test_shift_is_validation_minus_discovery_in_pooled_sds():
     table = feature_shift(discovery, discovery.assign(moved=[4, 5, 6.0])).set_index("feature")
     assert table.standardised_difference.to_dict() == {"moved": 3, "same": 0}
     assert table.ks.to_dict() == {"moved": 1, "same": 0}
+
+
+@given(seeds)
+def test_the_shift_is_scipys_test_of_each_feature_with_ties_and_gaps(seed):
+    rng = np.random.default_rng(seed)
+    discovery, validation = (
+        pd.DataFrame(rng.normal(size=(n, 30)).round(1)).mask(rng.random((n, 30)) < 0.03)
+        for n in (20, 12)
+    )
+    expected = ks_2samp(discovery, validation, nan_policy="omit")
+    table = feature_shift(discovery, validation)
+    assert table.ks.tolist() == pytest.approx(expected.statistic)
+    assert table.p.tolist() == pytest.approx(expected.pvalue)

@@ -15,7 +15,7 @@ from sksurv.metrics import concordance_index_censored
 
 from crlmrad.models import regression
 from crlmrad.models.likelihoods import FollowUp, Status
-from crlmrad.models.radiomic_score import RIDGE, score_coefficients
+from crlmrad.models.radiomic_score import RIDGE, Ridges
 from crlmrad.models.search import concordance
 
 COX = """
@@ -96,9 +96,35 @@ def test_the_score_is_the_mean_of_two_ridges_whichever_way_it_is_solved(seed, wi
         scale = np.sqrt(variance / variance.sum())
         expected += Ridge(RIDGE).fit(x * scale, y).coef_ * scale / 2
     tables = {"a": x[:, :width], "b": x[:, width:]}
-    found = score_coefficients(tables, 3 * y + 1, [("a", "b"), ("a",)])
+    everyone = np.ones(30, dtype=bool)
+    found = Ridges(tables).coefficients(everyone, 3 * y + 1, [("a", "b"), ("a",)])
     assert_allclose(found["a", "b"], expected, atol=1e-10)
-    assert_allclose(found["a",], score_coefficients({"a": tables["a"]}, y, [("a",)])["a",])
+    alone = Ridges({"a": tables["a"]}).coefficients(everyone, y, [("a",)])
+    assert_allclose(found["a",], alone["a",])
+
+
+@given(st.integers(0, 10**6), st.sampled_from([3, 90]))
+def test_the_patients_outside_a_fold_have_no_part_in_its_score(seed, width):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(30, width)), rng.normal(size=30)
+    shared = Ridges({"a": x})
+    for rows in rng.random((3, 30)) < 0.8:
+        alone = Ridges({"a": x[rows]}).coefficients(rows[rows], y[rows], [("a",)])
+        assert_allclose(shared.coefficients(rows, y[rows], [("a",)])["a",], alone["a",], atol=1e-12)
+
+
+@pytest.mark.parametrize("factors", [2, 200])
+def test_single_precision_moves_the_scores_of_a_large_table_by_under_a_ten_thousandth_sd(
+    factors, monkeypatch
+):
+    rng = np.random.default_rng(factors)
+    x = np.tile(rng.normal(size=(900, factors)), 6000 // factors)
+    x = (x + 0.1 * rng.normal(size=x.shape)) / np.sqrt(1.01)
+    rows, y = np.arange(900) < 700, x[:700, 0] + rng.normal(size=700)
+    single = x @ Ridges({"a": x}).coefficients(rows, y, [("a",)])["a",]
+    monkeypatch.setattr("crlmrad.models.radiomic_score.SINGLE_PRECISION_CELLS", x.size)
+    double = x @ Ridges({"a": x}).coefficients(rows, y, [("a",)])["a",]
+    assert 0 < np.abs(single - double).max() < 1e-4 * double.std()
 
 
 @given(st.integers(0, 10**6))

@@ -54,16 +54,22 @@ def shuffled_outcomes(
     shuffles = range(1, shuffles_for(len(discovery.outcomes), effort) + 1)
     patients = replace(discovery, inputs=features)
     arguments = [(key, patients.shuffled(effort.seed + shuffle), effort) for shuffle in shuffles]
-    found = run(f"{key.endpoint}, sound: shuffled outcomes", out_of_fold_estimate, arguments)
+    label = f"{key.endpoint}, sound: shuffled outcomes"
+    if len(arguments) > 1:
+        found = run(label, out_of_fold_estimate, arguments)
+    else:  # A lone shuffle is a long one, so the workers share its folds.
+        found = [out_of_fold_estimate(*arguments[0], run, label)]
     metric = "c_index" if discovery.has_times else "auc"
     return key.label(pd.DataFrame({"shuffle": shuffles, "metric": metric, "auc": np.array(found)}))
 
 
-def out_of_fold_estimate(key: Key, patients: Patients, effort: Effort) -> float:
+def out_of_fold_estimate(
+    key: Key, patients: Patients, effort: Effort, run: Map = in_turn, label: str = ""
+) -> float:
     """One model's C-index or AUC, from a single repeat of the cross-validation."""
     folds, keys = outer_folds(patients, effort.seed)[:1], [key._replace(voting="none"), key]
     crossed = cross_validate(
-        [patients], list(dict.fromkeys(keys)), folds, effort, in_turn, label="", frozen=False
+        [patients], list(dict.fromkeys(keys)), folds, effort, run, label=label, frozen=False
     )
     cohort = scored(patients, {key: crossed.verdicts(crossed.fits[key])}, folds)
     return float(ranked(cohort, cohort.metric, 1)["estimate"].item())

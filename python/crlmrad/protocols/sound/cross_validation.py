@@ -79,16 +79,20 @@ def cross_validate(
     fixed = _fit_fixed(cohorts[0], fixed_keys, folds, splits, effort, run, label, contest)
     searches = search_families(cohorts, tuned_keys, folds, splits, effort, run, label)
     fits = {key: {split: fixed[split].fitted[key] for split in splits} for key in fixed_keys}
-    for own in fits.values() if frozen else ():
-        model = own[WHOLE].model
-        assert model is not None
-        risk = np.concatenate([model.risk(one.inputs, one.batch) for one in cohorts])
-        own[WHOLE] = replace(own[WHOLE], held_out_risk=risk)
+    if frozen:
+        arguments = [(own[WHOLE].model, cohorts) for own in fits.values()]
+        risks = run(f"{label}: scoring", _risks, arguments)
+        for own, risk in zip(fits.values(), risks, strict=True):
+            own[WHOLE] = replace(own[WHOLE], held_out_risk=risk)
     clinical = _clinical(fits)
     for key in tuned_keys:
         joined = (split for split in splits if searches.covers(key, split))
         fits[key] = {split: searches.fitted(key, split, clinical.get(split)) for split in joined}
     return CrossValidation(folds, fits, fixed, searches)
+
+
+def _risks(model: RiskModel, cohorts: Sequence[Patients]) -> Array:
+    return np.concatenate([model.risk(one.inputs, one.batch) for one in cohorts])
 
 
 def _clinical(fits: Mapping[Key, Mapping[Split, Fitted]]) -> Mapping[Split, Fitted]:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crlmrad.models.likelihoods import Likelihood
-from crlmrad.models.radiomic_score import Sets, score_coefficients
+from crlmrad.models.radiomic_score import Ridges, Sets
 from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
 from crlmrad.protocols.plan import FOLDS
@@ -38,25 +37,21 @@ def fit_scores(
 ) -> dict[str, Score]:
     """One score for each of `readings`. The `frozen` ones are weighed on repeated inner folds."""
     tables = {name: one.training for name, one in features.items()}
+    ridges = Ridges(tables)
 
-    def coefficients(rows: Array | slice) -> dict[Sets, Array]:
-        chosen = {name: x[rows] for name, x in tables.items()}
-        return score_coefficients(
-            chosen, _target(patients, outcomes, rows), list(readings.values())
-        )
+    def coefficients(rows: Array) -> dict[Sets, Array]:
+        return ridges.coefficients(rows, _target(patients, rows), list(readings.values()))
 
-    outcomes = patients.likelihood
     inner = {name: np.zeros(len(patients.outcomes)) for name in readings}
     repeats = repeats_for(len(patients.outcomes)) if frozen else 1
     for repeat in range(repeats):
         fold = dealt(patients, FOLDS, [seed, 1, repeat])
         for number in np.unique(fold):
             left, found = fold == number, coefficients(fold != number)
+            unseen = {name: x[left] for name, x in tables.items()}
             for name, sets in readings.items():
-                inner[name][left] += (
-                    np.hstack([tables[s][left] for s in sets]) @ found[sets] / repeats
-                )
-    whole, scores = coefficients(slice(None)), {}
+                inner[name][left] += np.hstack([unseen[s] for s in sets]) @ found[sets] / repeats
+    whole, scores = coefficients(np.ones(len(patients.outcomes), dtype=bool)), {}
     for name, sets in readings.items():
         sd = inner[name].std() or 1.0
         ends = np.cumsum([tables[source].shape[1] for source in sets])[:-1]
@@ -66,16 +61,16 @@ def fit_scores(
     return scores
 
 
-def _target(patients: Patients, outcomes: Likelihood, rows: Array | slice) -> Array:
+def _target(patients: Patients, rows: Array) -> Array:
     """Observed less expected events, which with times is the martingale residual.
 
     It is taken within each hospital, or the score would learn to tell the hospitals apart.
     """
-    chosen = np.arange(len(patients.outcomes))[rows]
+    chosen = np.flatnonzero(rows)
     hospital = np.zeros(len(chosen), dtype=np.int64)
     if patients.hospital is not None:
         hospital = pd.factorize(patients.hospital)[0][chosen]
     target = np.empty(len(chosen))
     for own in (hospital == number for number in np.unique(hospital)):
-        target[own] = outcomes.rows(chosen[own]).residuals(np.zeros(own.sum()))
+        target[own] = patients.likelihood.rows(chosen[own]).residuals(np.zeros(own.sum()))
     return target
