@@ -4,6 +4,8 @@ project:
   pre-render: report/refresh.py
 
 lang: en-GB
+# The text holds no HTML, and looking for some takes Pandoc three quarters of its reading time.
+from: markdown-raw_html-native_spans-native_divs
 # R/report.R adds a study's own references to these, and sets its own style.
 bibliography: report/references.bib
 csl: report/numbered.csl

@@ -1,11 +1,13 @@
 """The random forest and gradient boosting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Sample
@@ -36,11 +38,21 @@ def fit_random_forest(candidates: Sequence[Parameters], train: Sample, seed: int
     """Forests whose risk is the mean share of events in a patient's leaves."""
     models: list[Scored] = []
     for candidate in candidates:
-        forest = RandomForestClassifier(**tree_settings(candidate, train, seed))
-        trees = [each.tree_ for each in forest.fit(train.x, train.outcome).estimators_]
+        trees = list(_bagged(train, **tree_settings(candidate, train, seed)))
         values = [tree.value[:, 0, 1] / len(trees) for tree in trees]
         models.append(Trees.of(trees, values, link="identity"))
     return models
+
+
+def _bagged(train: Sample, n_estimators: int, random_state: int, **settings: int) -> Iterator[Any]:
+    """The trees of `RandomForestClassifier`, which spends longer on setting up each than on it."""
+    x, rows, rng = train.x.astype(np.float32), len(train.x), np.random.RandomState(random_state)
+    tree = DecisionTreeClassifier(random_state=rng, **settings)
+    for seed in rng.randint(np.iinfo(np.int32).max, size=n_estimators):
+        rng.seed(seed)
+        drawn = np.bincount(rng.randint(rows, size=rows), minlength=rows)
+        rng.seed(seed)
+        yield tree.fit(x, train.outcome, drawn, check_input=False).tree_
 
 
 def fit_boosting(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:

@@ -47,7 +47,8 @@ def render_report(results: Path, runner: Runner, document: str = "analysis.qmd")
                 f"The report needs {program} on PATH. `crlmrad doctor` says how to install it; "
                 "`--no-report` does without."
             )
-    runner.work_locally(at_most=len(FORMATS))
+    # All formats at once: on two cores, one of them would otherwise end alone.
+    runner.work_locally(len(FORMATS))
     drawing = _in_results(_drawn_from(results)) | _read(compendium.root(), ["R/*.R"])
     shares = runner.map("Drawing figures", _draw, [(drawing, n) for n in _SHARES], code=("R",))
     writing = drawing | _read(compendium.root(), [document, *_WRITING])

@@ -49,10 +49,10 @@ class Runner:
         if pool:
             pool.close()
 
-    def work_locally(self, at_most: int) -> None:
-        """From now on, use a few new workers on this machine, which can open its files."""
+    def work_locally(self, jobs: int) -> None:
+        """From now on, use new workers that can open this machine's files: `jobs`, if allowed."""
         self.release_workers()
-        self._jobs, self._scheduler = min(self._jobs or default_jobs(), at_most), None
+        self._jobs, self._scheduler = min(self._jobs or jobs, jobs), None
 
     def map(
         self,

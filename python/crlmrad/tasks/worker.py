@@ -35,7 +35,7 @@ ENVIRONMENT = {
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(512 * 2**20),
 }
-_GROWTH_BEFORE_RESTART_BYTES = 1_200_000_000
+_GROWTH_BEFORE_RESTART_BYTES = 1_600_000_000
 _one_task_at_a_time = threading.Lock()
 
 

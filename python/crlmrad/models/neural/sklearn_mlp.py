@@ -21,6 +21,7 @@ def fit_sklearn_mlp(
     parameters: Parameters, learn: Sample, watch: Sample, seed: int
 ) -> tuple[Network, int]:
     """The network of lowest loss on `watch`, and the epochs run."""
+    from sklearn import config_context
     from sklearn.neural_network import MLPClassifier
 
     model = MLPClassifier(
@@ -42,4 +43,6 @@ def fit_sklearn_mlp(
             )
             yield cross_entropy(watch.outcome, network.risk(watch.x)), network
 
-    return stop_early(epochs())
+    # Checking the same rows again for each epoch takes as long as learning from them.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return stop_early(epochs())

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from pytorch_tabnet.tab_network import TabNetNoEmbeddings
+from pytorch_tabnet.tab_network import GBN, TabNetNoEmbeddings
 
 from crlmrad.models.neural.predictors import Affine, TabNetPredictor, sparsemax_threshold
 from crlmrad.models.neural.stopping import cross_entropy, stop_early
@@ -38,7 +38,7 @@ def fit_tabnet(
 
 
 def build(parameters: Parameters, features: int, seed: int) -> Any:
-    """The library's untrained network, with two shortcuts that leave its results as they are."""
+    """The library's untrained network, with shortcuts that leave its results as they are."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         network = TabNetNoEmbeddings(
@@ -58,6 +58,8 @@ def build(parameters: Parameters, features: int, seed: int) -> Any:
     for module in network.modules():
         if isinstance(module, torch.nn.BatchNorm1d):
             module.momentum = 1.0
+        elif isinstance(module, GBN):
+            module.forward = module.bn.forward  # No batch is large enough to be cut into ghosts.
     return network
 
 
