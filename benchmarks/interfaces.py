@@ -32,15 +32,14 @@ def r(code: str) -> Command:
 
 def table_features(folder: Path, study: Path, every_interface: bool) -> Iterator[Row]:
     out, table = folder / "results", study.with_name("discovery-features.csv")
-    model = out / "models" / "os"
+    model, clinical = out / "models" / "os", study.with_name("discovery.csv")
     yield "check", ("crlmrad", "check", study, "--out", folder / "checked"), (), ()
     yield (
-        "run, no report",
-        ("crlmrad", "run", study, "--out", out, "--no-report"),
-        python(f"crlmrad.run_study('{study}', '{out}-py', report=False)") * every_interface,
-        r(f"run_study('{study}', '{out}-r', report = FALSE)") * every_interface,
+        "run, with the report",
+        ("crlmrad", "run", study, "--out", out),
+        python(f"crlmrad.run_study('{study}', '{out}-py')") * every_interface,
+        r(f"run_study('{study}', '{out}-r')") * every_interface,
     )
-    yield "add the report", ("crlmrad", "run", study, "--out", out), (), ()
     yield (
         "run, unchanged",
         ("crlmrad", "run", study, "--out", out),
@@ -48,13 +47,14 @@ def table_features(folder: Path, study: Path, every_interface: bool) -> Iterator
         r(f"run_study('{study}', '{out}')"),
     )
     yield (
-        "predict every patient",
-        ("crlmrad", "predict", model, table, "--out", folder / "risks"),
-        python(f"crlmrad.predict('{model}', '{table}', '{folder}/risks-py')"),
-        r(f"predict_risk('{model}', '{table}')"),
+        "predict and validate every patient",
+        ("crlmrad", "predict", model, table, "--clinical", clinical, "--out", folder / "risks"),
+        python(f"crlmrad.predict('{model}', '{table}', '{out}-risks', clinical='{clinical}')")
+        * every_interface,
+        r(f"predict_risk('{model}', '{table}', '{clinical}')") * every_interface,
     )
     loaded = f"results <- read_results('{out}')"
-    yield "load the results", (), python(f"crlmrad.read_results('{out}')"), r(loaded)
+    yield "load the results", (), python(f"dict(crlmrad.read_results('{out}'))"), r(loaded)
     yield "load and prune", (), (), r(f"{loaded}; prune_features(results$features$lmax[-(1:2)])")
 
 
@@ -76,7 +76,7 @@ def show(inputs: str, rows: Iterator[Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="*", default=["100x300", "2000x12000"])
+    parser.add_argument("--sizes", nargs="*", default=["100x300", "600x4000", "2000x12000"])
     parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--no-images", action="store_true")
     options = parser.parse_args()

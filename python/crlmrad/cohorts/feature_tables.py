@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from crlmrad.cohorts.feature_cells import read_cells
 from crlmrad.cohorts.feature_columns import DECLARE, MOST_NAMED
@@ -39,17 +40,31 @@ def read_regions(
 
     Raises `InputError` if the file cannot be read as features at all; the rest goes to `log`.
     """
-    return regions_in(read_cells(layout, layout.id or context.id), layout, context, log, prefixes)
+    return read_with_settings(layout, context, log, prefixes)[0]
 
 
-def regions_in(
-    cells: pd.DataFrame,
+def read_with_settings(
     layout: FeatureTable,
     context: Context,
     log: ProblemLog,
     prefixes: Mapping[str, str] | None = None,
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """`read_regions` and `recorded_settings`, from one reading of the file."""
+    cells = read_cells(layout, layout.id or context.id)
+    found = _regions_in(cells, layout, context, log, prefixes), _settings_in(cells)
+    # The text of a large table outweighs its numbers, and Arrow would keep its memory.
+    del cells
+    pa.default_memory_pool().release_unused()
+    return found
+
+
+def _regions_in(
+    cells: pd.DataFrame,
+    layout: FeatureTable,
+    context: Context,
+    log: ProblemLog,
+    prefixes: Mapping[str, str] | None,
 ) -> dict[str, pd.DataFrame]:
-    """`read_regions`, from the table's `cells`."""
     log, id = log.about(layout.file.name), layout.id or context.id
     if prefixes is None:
         prefixes = {"lmax": layout.lesion_prefix}
@@ -98,11 +113,10 @@ def recorded_settings(layout: FeatureTable, id: str) -> list[str]:
     keys = list(map(name_key, header))
     if not (any(map(_SETTINGS.search, keys)) or "featurename" in keys or layout.transposed):
         return []
-    return settings_in(read_cells(layout, id))
+    return _settings_in(read_cells(layout, id))
 
 
-def settings_in(cells: pd.DataFrame) -> list[str]:
-    """`recorded_settings`, from the table's `cells`."""
+def _settings_in(cells: pd.DataFrame) -> list[str]:
     columns = [column for column in cells.columns if _SETTINGS.search(name_key(column))]
     return sorted({cell for column in columns for cell in cells[column] if cell})
 

@@ -8,10 +8,9 @@ import pandas as pd
 
 from crlmrad.cohorts.cohort import Cohort
 from crlmrad.cohorts.extracted_tables import read_extracted, record_beside
-from crlmrad.cohorts.feature_cells import read_cells
 from crlmrad.cohorts.feature_context import ClinicalColumns, Context
 from crlmrad.cohorts.feature_names import RADIOMIC
-from crlmrad.cohorts.feature_tables import regions_in, regions_of, settings_in, with_built_sets
+from crlmrad.cohorts.feature_tables import read_with_settings, regions_of, with_built_sets
 from crlmrad.cohorts.ids import match_ids
 from crlmrad.cohorts.joining import join_ids, with_features
 from crlmrad.cohorts.leaks import check_leaks
@@ -86,9 +85,7 @@ def _context(study: Study, name: str, cohort: Cohort | None) -> Context:
 
 def _read(study: Study, layout: FeatureTable, context: Context, log: ProblemLog) -> ReadTable:
     if record_beside(layout.file) is None:
-        cells = read_cells(layout, layout.id or context.id)
-        recorded, regions = settings_in(cells), regions_in(cells, layout, context, log)
-        del cells  # The text of a large table outweighs its numbers.
+        regions, recorded = read_with_settings(layout, context, log)
         return ReadTable(with_built_sets(regions), recorded, log.problems)
     tables = read_extracted(layout, ["lmax", *(study.feature_sets or ())], context, log)
     given, chosen = next(iter(tables)), chosen_sets(study.feature_sets)

@@ -11,7 +11,6 @@ from crlmrad.models.shapley import shap_values, summarise_background
 from crlmrad.protocols.patients import Patients
 
 TOP = 20
-_VALUES_AT_ONCE = 4_000_000
 
 Feature = tuple[str, str]
 """A feature's source and name. The name alone is not enough: feature sets share their names."""
@@ -28,10 +27,7 @@ def shap_table(
 def explain(model: RiskModel, patients: Patients, rows: Array | slice, seed: int) -> pd.DataFrame:
     """The `shap_table` of a model on some `rows` of the patients, against the background of all."""
     x = model.prepared(patients.inputs, patients.batch)
-    background, values = summarise_background(x), x[rows]
-    # Over the rows themselves, some at a time: a large table would be copied several times.
-    for some in np.array_split(values, values.size // _VALUES_AT_ONCE + 1):
-        some[:], _ = shap_values(model.predictor, some, background, seed)
+    values, _ = shap_values(model.predictor, x[rows], summarise_background(x), seed)
     return shap_table(values, model.features, patients.outcomes.index[rows])
 
 

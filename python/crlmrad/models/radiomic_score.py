@@ -14,7 +14,7 @@ from crlmrad.models.samples import Array
 
 RIDGE = 1.0
 """The penalty, against a total variance of 1 in the scaled features."""
-SINGLE_PRECISION_CELLS = 5_000_000
+SINGLE_PRECISION_CELLS = 1_000_000
 """A larger table is multiplied by itself in single precision, which is over twice as fast."""
 Sets = tuple[str, ...]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from crlmrad.models.linked_sum import Scored
 from crlmrad.models.predictor import Predictor
 from crlmrad.models.preparation import Preparation
 from crlmrad.models.recalibration import Recalibration
@@ -55,3 +56,10 @@ class RiskModel:
         """The probability of the event for each row."""
         risk = np.asarray(self.predictor.risk(self.prepared(inputs, batch)), dtype=float)
         return self.recalibration(risk) if self.recalibration else risk
+
+    def score(
+        self, inputs: Mapping[str, pd.DataFrame], batch: pd.Series | None, slope: float
+    ) -> Array:
+        """The radiomic model's score in discovery's SD, given its coefficient `slope` per SD."""
+        assert isinstance(self.predictor, Scored)
+        return self.predictor.total(self.prepared(inputs, batch)) / slope

@@ -14,7 +14,6 @@ from pydantic import ValidationError
 
 from crlmrad.errors import InputError
 from crlmrad.messages import listed
-from crlmrad.models.additive import Additive
 from crlmrad.models.combat import NEW_HOSPITAL
 from crlmrad.models.predictor import damaged, from_arrays, to_arrays
 from crlmrad.models.preparation import Preparation
@@ -67,19 +66,18 @@ class FrozenModel:
 
     def score(self, inputs: Mapping[str, pd.DataFrame]) -> pd.Series | None:
         """The radiomic model's score, in discovery's SD. Other models have none."""
-        predictor, raw = self.model.predictor, inputs[self.description.sources[0]]
-        if not (self.description.score_slope and isinstance(predictor, Additive)):
+        if not (slope := self.description.score_slope):
             return None
-        total = predictor.total(self.model.prepared(inputs, _batch(raw)))
-        return pd.Series(total / self.description.score_slope, raw.index)
+        raw = inputs[self.description.sources[0]]
+        return pd.Series(self.model.score(inputs, _batch(raw), slope), raw.index)
 
     def explain(self, tables: Tables) -> tuple[pd.DataFrame, float]:
         """SHAP values by patient and feature, and their base, on the model's own scale."""
         used, inputs = self._inputs(tables)
-        raw = raw_values(used.model, inputs)
-        x = used.model.prepared(inputs, _batch(raw))
+        first = inputs[used.description.sources[0]]
+        x = used.model.prepared(inputs, _batch(first))
         values, base = shap_values(used.model.predictor, x, used.background, 0)
-        return pd.DataFrame(values, index=raw.index, columns=raw.columns), base
+        return pd.DataFrame(values, first.index, _column_names(used.model), copy=False), base
 
     def curve(self, risk: float) -> pd.Series | None:
         """The risk by each month, given that at the horizon; None if the model has no times."""
@@ -164,16 +162,17 @@ def _batch(raw: pd.DataFrame) -> pd.Series:
 
 def raw_values(model: RiskModel, inputs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The columns that `model` reads, before any preparation."""
-    tables = [
-        pd.DataFrame(step.raw(inputs[source]), columns=list(step.outputs))
-        for source, step in model.preparations.items()
+    values = np.hstack([step.raw(inputs[source]) for source, step in model.preparations.items()])
+    patients = inputs[next(iter(model.preparations))].index
+    return pd.DataFrame(values, patients, _column_names(model), copy=False)
+
+
+def _column_names(model: RiskModel) -> list[str]:
+    shared = sum(map(is_feature_set, model.preparations)) > 1  # Their features share names.
+    return [
+        f"{source}:{name}" if shared and is_feature_set(source) else name
+        for source, name in model.features
     ]
-    if sum(map(is_feature_set, model.preparations)) > 1:  # Their features share names.
-        tables = [
-            table.add_prefix(f"{source}:") if is_feature_set(source) else table
-            for source, table in zip(model.preparations, tables, strict=True)
-        ]
-    return pd.concat(tables, axis=1).set_axis(inputs[next(iter(model.preparations))].index)
 
 
 def load_model(path: str | Path) -> FrozenModel:

@@ -51,7 +51,7 @@ class Waterfall:
             f"{column}={level}": column for column, all_ in self._levels.items() for level in all_
         }
         own = Counter(source for source, name in features if not kind_of(name))
-        self._groups: dict[_Group, list[int]] = defaultdict(list)
+        groups: dict[_Group, list[int]] = defaultdict(list)
         for at, (source, name) in enumerate(features):
             if not is_feature_set(source):
                 group = _Group(source, category_of.get(name, name), False)
@@ -61,7 +61,8 @@ class Waterfall:
                 group = _Group(source, place_name(source), True)
             else:
                 group = _Group(source, name, False)
-            self._groups[group].append(at)
+            groups[group].append(at)
+        self._groups = {group: np.array(columns) for group, columns in groups.items()}
         self._repeated = Counter(group.name for group in self._groups)
 
     @property
@@ -95,7 +96,7 @@ class Waterfall:
         columns = self._groups[group]
         if group.is_family:
             leading = self._names[columns[np.abs(shap[columns]).argmax()]]
-            note = f"{len(columns):,} features, led by {leading}" if columns[1:] else leading
+            note = f"{len(columns):,} features, led by {leading}" if len(columns) > 1 else leading
             note = note if shap[columns].any() else "No effect on this risk"
             return group.name, np.nan, group.name, "", note
         value, name = float(raw[columns[0]]), term_name(self._about, group.name)

@@ -69,7 +69,9 @@ def _drawn_from(results: Path) -> Files:
     run = json.loads((results / "run.json").read_bytes())
     run = {key: value for key, value in run.items() if key not in ("seconds", "tasks")}
     pictures = [shown["file"] for kind in ("overlays", "maps") for shown in run.get(kind) or ()]
-    tables = sorted(file for pattern in ("*.csv", "features/*.csv") for file in results.glob(pattern))
+    tables = sorted(
+        file for pattern in ("*.csv", "features/*.csv") for file in results.glob(pattern)
+    )
     names = [*(file.relative_to(results).as_posix() for file in tables), *pictures]
     files = {name: results.absolute() / name for name in names}
     return {**files, "run.json": json.dumps(run).encode()}

@@ -1,7 +1,13 @@
 import numpy as np
 import pandas as pd
 
-from crlmrad.evaluation.explanation import importance_rows, ranking, shap_rows, shap_table, top_features
+from crlmrad.evaluation.explanation import (
+    importance_rows,
+    ranking,
+    shap_rows,
+    shap_table,
+    top_features,
+)
 
 FEATURES = [("lmax", "mean"), ("lmax", "unused"), ("ratio", "mean")]
 PATIENTS = pd.Index(["a", "b"])

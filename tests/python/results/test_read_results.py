@@ -15,15 +15,16 @@ def test_tables_come_back_as_they_were_written(tmp_path):
             "-risk": [0.1 + 0.2, np.nan, -1e-300],
         }
     )
-    for name in ("predictions", "features/lmax"):
-        write_csv(frame, tmp_path / f"{name}.csv")
+    written = {"predictions": frame, "features/lmax": frame.drop(columns="reduced")}
+    for name, table in written.items():
+        write_csv(table, tmp_path / f"{name}.csv")
     (tmp_path / "run.json").write_text('{"format_version": 1}')
 
     results = read_results(tmp_path)
     assert results.run == {"format_version": 1}
     assert list(results) == ["predictions", "features/lmax"]
-    for table in results.values():
-        pd.testing.assert_frame_equal(table, frame, check_exact=True)
+    for name, table in results.items():
+        pd.testing.assert_frame_equal(table, written[name], check_exact=True)
     with pytest.raises(KeyError, match="They have: predictions"):
         results["cox"]
 

@@ -208,3 +208,16 @@ def test_workers_of_an_unguarded_script_die_with_it(tmp_path):
             script.kill()
     assert int(mark.read_text()) in [process.pid for process in family]
     wait_until(lambda: all(map(gone, family)))
+
+
+def test_after_leaving_a_scheduler_tasks_run_on_this_machine(tmp_path):
+    with Runner(tmp_path, scheduler="no scheduler's address") as runner:
+        runner.work_locally(1)
+        assert runner.map("", tasks.add_in_place, [(np.ones(3), 1)], code=()) == [6]
+
+
+def test_a_huge_array_does_not_pass_through_the_pipe_even_once(tmp_path):
+    values = np.arange(5_000_000.0)
+    parcel = SharedArrays(tmp_path).pack(values)
+    assert len(parcel.content) < 1000
+    assert np.array_equal(parcel.open(), values)

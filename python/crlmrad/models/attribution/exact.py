@@ -9,12 +9,19 @@ from crlmrad.models.additive import Additive
 from crlmrad.models.samples import Array
 from crlmrad.models.trees import Trees
 
+# The rows are copied several times on their way, and a table may be hundreds of megabytes.
+_ROWS_AT_ONCE = 100
+
 
 def additive_values(model: Additive, x: Array, background: Array) -> Array:
     """The values of the model's score, which is linear in its terms."""
     weights = np.full(x.shape[1], model.slope)
     mean = model.terms(background).mean(axis=0, keepdims=True)
-    return shap.LinearExplainer((weights, model.intercept), mean).shap_values(model.terms(x))
+    explainer, values = shap.LinearExplainer((weights, model.intercept), mean), np.empty(x.shape)
+    for start in range(0, len(x), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        values[rows] = explainer.shap_values(model.terms(x[rows]))
+    return values
 
 
 def tree_values(model: Trees, x: Array, background: Array) -> Array:

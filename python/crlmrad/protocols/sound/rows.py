@@ -9,7 +9,6 @@ import pandas as pd
 from crlmrad.evaluation.adjusted import adjusted_rows
 from crlmrad.evaluation.prediction_rows import search_rows
 from crlmrad.evaluation.scored_cohort import ScoredCohort, Verdicts
-from crlmrad.models.additive import Additive
 from crlmrad.models.risk_model import is_feature_set
 from crlmrad.models.samples import Array
 from crlmrad.protocols.patients import Patients
@@ -99,11 +98,9 @@ def score_tables(
         if one == key or one.model == "base"
     }
     model, terms = models[key.model], crossed.fixed[WHOLE].equations[key].terms
-    assert model and isinstance(model.predictor, Additive)
-    scores = [crossed.score()] + [
-        model.predictor.total(model.prepared(one.inputs, one.batch)) / terms["coefficient"].item()
-        for one in cohorts[1:]
-    ]
+    assert model
+    slope = terms["coefficient"].item()
+    scores = [crossed.score()] + [model.score(one.inputs, one.batch, slope) for one in cohorts[1:]]
     arguments = [
         (_without_features(one), score, models.get("base"), one is cohorts[0])
         for one, score in zip(cohorts, scores, strict=True)
