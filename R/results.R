@@ -60,10 +60,14 @@ read_mixed_csv <- function(file) {
     file, na.strings = "", check.names = FALSE, encoding = "UTF-8", colClasses = "character"
   ))
   typed <- !names(frame) %in% text_columns
+  cells <- frame[["cutpoint"]]
   frame[typed] <- lapply(frame[typed], typed_cells)
-  # Two parsers can differ in the last bit, which would move a patient across a cutpoint.
-  numbers <- unname(which(vapply(frame, is.double, logical(1))))
-  if (length(numbers)) frame[numbers] <- fast_csv(file, select = list(numeric = numbers))
+  # By the features' parser: the two can differ in the last bit, which moves a patient across a cut.
+  if (is.double(frame[["cutpoint"]])) {
+    known <- !is.na(frame$cutpoint)
+    text <- paste(c("cutpoint", cells[known]), collapse = "\n")
+    frame$cutpoint[known] <- fast_csv(text = text, colClasses = "numeric")$cutpoint
+  }
   frame
 }
 
@@ -73,15 +77,15 @@ read_labelled_csv <- function(file, labels) {
     quiet = TRUE
   )
   classes <- rep(c("character", "numeric"), c(labels, length(names) - labels))
-  frame <- as.list(fast_csv(file, colClasses = classes))
+  frame <- as.list(fast_csv(file = file, colClasses = classes))
   # fread leaves a quotation mark inside a cell doubled.
   frame[seq_len(labels)] <- lapply(frame[seq_len(labels)], gsub, pattern = '""', replacement = '"')
   stats::setNames(frame, names)
 }
 
-fast_csv <- function(file, ...) {
+fast_csv <- function(...) {
   data.table::fread(
-    file = file, sep = ",", dec = ".", header = TRUE, na.strings = "", strip.white = FALSE,
+    sep = ",", dec = ".", header = TRUE, na.strings = "", strip.white = FALSE,
     encoding = "UTF-8", showProgress = FALSE, data.table = FALSE, ...
   )
 }

@@ -41,7 +41,7 @@ def test_r_and_pandas_read_flags_and_gaps_with_no_options(tmp_path):
 
 def test_features_come_back_exactly_and_their_names_stay_text(tmp_path):
     rng = np.random.default_rng(4)
-    ids = ["007", "NA", "=1+1", 'a,"b"', " Müller"]
+    ids = ["007", "NA", "=1+1", 'a,"b"', " Müller\\"]
     names = ["=whole", 'with "gaps", too', "NA", "größe"]
     table = pd.DataFrame(
         rng.normal(size=(5, 4)) * 10.0 ** rng.integers(-30, 30, (5, 4)), ids, names
