@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from crlmrad import InputError, load_model, predict, run_study
 from crlmrad.models.combat import MIN_PATIENTS
+from manuscript import small_study
 from studies.real_studies import read, rows_of_selected
 
 
@@ -165,3 +166,18 @@ def test_new_patients_are_judged_as_a_validation_cohort_is(tmp_path):
         expected = read(results, stem).query("cohort == 'v'").set_index(keys)[figure]
         assert len(found) > 1
         assert found.tolist() == pytest.approx(expected[found.index].tolist(), nan_ok=True)
+
+
+def test_features_extracted_with_other_settings_than_discoverys_are_refused(tmp_path):
+    def record(file, width):
+        settings = {"diagnostics_Configuration_Settings": str({"binWidth": width})}
+        pd.read_csv(file).assign(**settings).to_csv(file, index=False)
+        return file
+
+    study = small_study.write_study(tmp_path)
+    record(tmp_path / "table.csv", 25)
+    model = run_study(study, tmp_path / "out", report=False, jobs=1) / "models" / "death"
+    new = small_study.write_table(tmp_path / "new.csv", seed=2)
+    assert len(predict(model, record(new, 25), tmp_path / "alike")) == 60
+    with pytest.raises(InputError, match="binWidth is 10, not 25"):
+        predict(model, record(new, 10), tmp_path / "unlike")
