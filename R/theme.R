@@ -28,6 +28,15 @@ NULL
 #' ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) + ggplot2::geom_point() + theme_crlmrad()
 #' @export
 theme_crlmrad <- function(base_size = 8) {
+  # A manuscript asks for it a hundred times, and ggplot2 is slow to make one.
+  size <- as.character(base_size)
+  themes[[size]] <- themes[[size]] %||% new_theme(base_size)
+  themes[[size]]
+}
+
+themes <- new.env()
+
+new_theme <- function(base_size) {
   text <- function(scale, ...) ggplot2::element_text(size = base_size * scale, ...)
   ggplot2::theme_bw(base_size) + ggplot2::theme(
     panel.grid.minor = ggplot2::element_blank(),

@@ -10,7 +10,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from crlmrad.models.linked_sum import Scored
-from crlmrad.models.samples import Sample
+from crlmrad.models.samples import Array, Sample
 from crlmrad.models.search import Parameters
 from crlmrad.models.trees import Trees
 
@@ -38,21 +38,29 @@ def fit_random_forest(candidates: Sequence[Parameters], train: Sample, seed: int
     """Forests whose risk is the mean share of events in a patient's leaves."""
     models: list[Scored] = []
     for candidate in candidates:
-        trees = list(_bagged(train, **tree_settings(candidate, train, seed)))
+        settings = tree_settings(candidate, train, seed)
+        trees = list(
+            bagged(DecisionTreeClassifier, train.x, train.outcome, len(train.x), **settings)
+        )
         values = [tree.value[:, 0, 1] / len(trees) for tree in trees]
         models.append(Trees.of(trees, values, link="identity"))
     return models
 
 
-def _bagged(train: Sample, n_estimators: int, random_state: int, **settings: int) -> Iterator[Any]:
-    """The trees of `RandomForestClassifier`, which spends longer on setting up each than on it."""
-    x, rows, rng = train.x.astype(np.float32), len(train.x), np.random.RandomState(random_state)
-    tree = DecisionTreeClassifier(random_state=rng, **settings)
+def bagged(
+    kind: type, x: Array, y: Any, drawn: int, n_estimators: int, random_state: int, **settings: int
+) -> Iterator[Any]:
+    """The trees of the library's forest of this `kind` of tree, each grown on `drawn` rows.
+
+    The forest itself spends longer on setting up a tree than on growing it.
+    """
+    x, rng = x.astype(np.float32), np.random.RandomState(random_state)
+    tree = kind(random_state=rng, **settings)
     for seed in rng.randint(np.iinfo(np.int32).max, size=n_estimators):
         rng.seed(seed)
-        drawn = np.bincount(rng.randint(rows, size=rows), minlength=rows)
+        times_drawn = np.bincount(rng.randint(len(x), size=drawn), minlength=len(x))
         rng.seed(seed)
-        yield tree.fit(x, train.outcome, drawn, check_input=False).tree_
+        yield tree.fit(x, y, times_drawn, check_input=False).tree_
 
 
 def fit_boosting(candidates: Sequence[Parameters], train: Sample, seed: int) -> list[Scored]:

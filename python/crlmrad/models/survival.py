@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sksurv.ensemble import RandomSurvivalForest
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 from sksurv.nonparametric import kaplan_meier_estimator
+from sksurv.tree import SurvivalTree
 from sksurv.util import Surv
 
 from crlmrad.errors import InputError
 from crlmrad.models.additive import Additive
 from crlmrad.models.calibration import posterior_slope
 from crlmrad.models.families import FOREST_DRAWS, FOREST_REFIT, FOREST_STAGES
-from crlmrad.models.forests import tree_settings
+from crlmrad.models.forests import bagged, tree_settings
 from crlmrad.models.likelihoods import FollowUp
 from crlmrad.models.linked_sum import Scored
 from crlmrad.models.samples import Array, Sample
@@ -96,14 +96,18 @@ def fit_survival_forest(candidates: Sequence[Parameters], train: Sample, seed: i
     """Log-rank forests whose risk is the mean Kaplan-Meier risk in a patient's leaves."""
     follow_up = _follow_up(train)
     interval, last = _coarse(follow_up)
-    y = Surv.from_arrays(follow_up.event, interval)
+    times = np.unique(interval).astype(float)
+    # The outcome as the library's own forest hands it to a tree.
+    y = (
+        np.c_[interval, follow_up.event].astype(float),
+        times,
+        np.isin(times, interval[follow_up.event]),
+    )
+    drawn, reached = min(len(interval), _MAX_ROWS_PER_TREE), times <= last
     models: list[Scored] = []
     for candidate in candidates:
-        forest = RandomSurvivalForest(
-            max_samples=min(len(y), _MAX_ROWS_PER_TREE), **tree_settings(candidate, train, seed)
-        ).fit(train.x, y)
-        trees = [each.tree_ for each in forest.estimators_]
-        reached = forest.unique_times_ <= last
+        settings = tree_settings(candidate, train, seed)
+        trees = list(bagged(SurvivalTree, train.x, y, drawn, **settings))
         survival = [tree.value[:, reached, 1].min(axis=1, initial=1) for tree in trees]
         values = [(1 - each) / len(trees) for each in survival]
         models.append(Trees.of(trees, values, link="identity"))

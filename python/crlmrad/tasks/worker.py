@@ -44,8 +44,8 @@ def start_local(parent: int) -> None:
     from loky import process_executor
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Each full collection while the libraries load takes a tenth of a second, and frees nothing.
-    gc.set_threshold(700, 10, 100)
+    # Most collections free nothing, and each full one takes a tenth of a second.
+    gc.set_threshold(10_000, 10, 100)
     # Under loky's own limit, importing TensorFlow looks like a leak and restarts the worker.
     process_executor._MAX_MEMORY_LEAK_SIZE = _GROWTH_BEFORE_RESTART_BYTES
 
