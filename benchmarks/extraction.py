@@ -61,7 +61,7 @@ def small_lesion(image: sitk.Image, at_edge: bool = False) -> Scene:
     """A ball of 1 ml in the middle of the scan, or half of one in its first slices."""
     shape, spacing = np.array(image.GetSize()[::-1]), image.GetSpacing()[::-1]
     centre = shape // 2 * (not at_edge, 1, 1)
-    axes = np.ogrid[tuple(map(slice, -centre, shape - centre))]
+    axes = np.ogrid[tuple(map(slice, -centre, shape - centre, strict=True))]
     squared_mm = sum(np.float32(axis * mm) ** 2 for axis, mm in zip(axes, spacing, strict=True))
     return image, {"lesion": Mask.cropped(squared_mm <= RADIUS_OF_1_ML**2)}
 

@@ -16,7 +16,7 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
-def quoted(cells: "pd.Series") -> str:
+def quoted(cells: pd.Series) -> str:
     """The distinct values among `cells`, for a message."""
     return listed(repr(cell[:60]) for cell in cells.unique())
 

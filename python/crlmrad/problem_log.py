@@ -20,7 +20,7 @@ class ProblemLog:
     problems: list[Problem] = field(default_factory=list)
     flag: str = ""
 
-    def about(self, file: str) -> "ProblemLog":
+    def about(self, file: str) -> ProblemLog:
         """The same list of problems, for another file."""
         return replace(self, file=file)
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from crlmrad.cli.options import as_count, as_path
 from crlmrad.cli.output import next_command
 
-SUMMARY = "download a public collection, or the network of the automatic liver"
+SUMMARY = "download a public collection, the network of the automatic liver, or PyRadiomics"
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -22,9 +22,16 @@ def add_arguments(command: ArgumentParser) -> None:
     liver.add_argument(
         "folder", type=as_path, nargs="?", help="where it goes (default: into this installation)"
     )
+    what.add_parser("pyradiomics", help="the reference engine, built into this installation")
 
 
 def main(options: Namespace) -> None:
+    if options.what == "pyradiomics":
+        from crlmrad.cli.pyradiomics import install_pyradiomics
+
+        install_pyradiomics()
+        print("PyRadiomics is installed.")
+        return
     if options.what == "liver":
         from crlmrad.imaging.liver.weights import fetch_weights
 

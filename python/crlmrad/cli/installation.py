@@ -84,9 +84,8 @@ def _quarto() -> Finding:
 
 
 def _optional() -> list[Finding]:
-    pyradiomics = _pip("--no-build-isolation", "pyradiomics==3.0.1")
     extras = [
-        ("pyradiomics", "the reference engine", f"{_pip('setuptools', 'wheel')} && {pyradiomics}"),
+        ("pyradiomics", "the reference engine", "crlmrad fetch pyradiomics"),
         ("distributed", "for --scheduler", _pip("distributed")),
         ("idc-index", "for crlmrad fetch tcia", _pip("idc-index")),
     ]

@@ -28,7 +28,7 @@ def add_liver_options(command: ArgumentParser) -> None:
     )
 
 
-def given_drawing(options: Namespace) -> "LiverDrawing":
+def given_drawing(options: Namespace) -> LiverDrawing:
     from crlmrad.study.measurement import LiverDrawing
 
     return LiverDrawing(**{name: getattr(options, name) for name in LiverDrawing.model_fields})

@@ -69,9 +69,7 @@ def main(options: Namespace) -> None:
     print(f"Maps written: {written:,}, in {options.out}. Open one with its CT in 3D Slicer.")
 
 
-def _image_and_mask(
-    options: Namespace, structures: "Structures"
-) -> "tuple[sitk.Image, sitk.Image]":
+def _image_and_mask(options: Namespace, structures: Structures) -> tuple[sitk.Image, sitk.Image]:
     from crlmrad.imaging.read import read_image, read_structures
 
     if options.patient or options.region or options.segment_liver:

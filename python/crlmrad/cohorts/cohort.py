@@ -51,7 +51,7 @@ class Cohort:
         """The cohorts of the study file that the patients came from."""
         return list(dict.fromkeys(name for name, _ in self.origins.values())) or [self.name]
 
-    def subset(self, patients: pd.Index) -> "Cohort":
+    def subset(self, patients: pd.Index) -> Cohort:
         """The same cohort with only `patients`, in their order. The flow is left as it is."""
         return replace(
             self,

@@ -88,7 +88,7 @@ class Deaths:
         unreached = dead & (competing == 0) & table[f"{name}_time"].notna()
         return cls(bool(competing.notna().any()), int(competing.sum()), int(unreached.sum()))
 
-    def check_alike(self, other: "Deaths", whose: str, name: str, log: ProblemLog) -> None:
+    def check_alike(self, other: Deaths, whose: str, name: str, log: ProblemLog) -> None:
         """Stop if deaths compete in `other` and would be censored here, which inflates the risk."""
         way_out = (
             ""

@@ -22,7 +22,7 @@ def record_beside(table: Path) -> dict[str, Any] | None:
     try:
         record = json.loads(table.with_name("run.json").read_bytes())
         return record if table.name in record["tables"] and record["extraction"] else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
 
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import pandas as pd
 
@@ -14,8 +13,6 @@ from crlmrad.errors import Problem
 from crlmrad.problem_log import ProblemLog
 from crlmrad.study.cohort import Split
 from crlmrad.study.settings import POOLED, Study
-
-_Rows = TypeVar("_Rows", pd.DataFrame, pd.Series)
 
 
 def arranged(study: Study, cohorts: Sequence[Cohort], problems: list[Problem]) -> list[Cohort]:
@@ -122,7 +119,7 @@ def _pooled(cohorts: Sequence[Cohort]) -> Cohort:
     ids = [":".join(origin) if len(set(keys)) < len(keys) else origin[1] for origin in origins]
     index = pd.Index(ids, name="patient", dtype="str")
 
-    def stacked(parts: list[_Rows]) -> _Rows:
+    def stacked[Rows: (pd.DataFrame, pd.Series)](parts: list[Rows]) -> Rows:
         return pd.concat(parts, ignore_index=True).set_axis(index)
 
     sizes = [cohort.size for cohort in cohorts if cohort.size is not None]

@@ -15,7 +15,7 @@ def performance_rows(cohort: ScoredCohort, headline: pd.DataFrame) -> pd.DataFra
     keys, overlap = list(cohort.verdicts), headline["overlap"]
     others = ["uno_c"] * (cohort.horizon is not None) + ["auc"] if cohort.timed else []
     rankings = {cohort.metric: headline} | {name: ranked(cohort, name, overlap) for name in others}
-    shares = pd.concat(map(_shares, [cohort] * len(keys), keys), keys=range(len(keys)))
+    shares = pd.concat(map(_shares, [cohort] * len(keys), keys, strict=True), keys=range(len(keys)))
     limits = rbridge.call(
         "share_interval", share=shares["share"], n=shares["n"] / overlap.to_numpy().repeat(4)
     ).set_axis(shares.index)

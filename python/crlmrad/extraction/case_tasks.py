@@ -8,15 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from crlmrad.errors import InputError
 from crlmrad.imaging.cases import Case
 from crlmrad.tasks.cache import CLOCK_TICK_NS, Cache, file_stamp
 from crlmrad.tasks.digests import Digests, file_digest
 from crlmrad.tasks.runner import Runner
-
-T = TypeVar("T")
 
 _INDEX = "file-digests"
 _READERS = 4
@@ -30,7 +28,7 @@ class _Content:
     stamp: tuple[int, ...] | None
 
 
-def map_cases(
+def map_cases[T](
     runner: Runner,
     label: str,
     function: Callable[..., T],
@@ -49,7 +47,7 @@ def map_cases(
         partial(_on_unchanged_files, function),
         [(case, held, *settings, *unkeyed) for case, held in zip(cases, contents, strict=True)],
         code=("imaging", "features"),
-        identities=[(digest, *settings) for digest in map(_digest, cases, contents)],
+        identities=[(digest, *settings) for digest in map(_digest, cases, contents, strict=True)],
         names=[f"patient {case.patient}" for case in cases],
         memory_gb=memory_gb,
     )
@@ -57,7 +55,7 @@ def map_cases(
 
 def case_digests(cases: Sequence[Case], cache: Cache) -> list[str]:
     """A digest of all that decides each case's regions."""
-    return list(map(_digest, cases, _contents(cases, cache)))
+    return list(map(_digest, cases, _contents(cases, cache), strict=True))
 
 
 @contextmanager
@@ -76,7 +74,7 @@ def _digest(case: Case, contents: Sequence[_Content]) -> str:
     return Digests().of((case.patient, case.recipe, [content.digest for content in contents]))
 
 
-def _on_unchanged_files(
+def _on_unchanged_files[T](
     function: Callable[..., T], case: Case, contents: Sequence[_Content], *settings: Any
 ) -> T:
     """The result is cached under digests that were taken earlier, so they must still hold."""

@@ -33,7 +33,7 @@ class Choice:
     most_lacking: float = MOST_LACKING
 
     @classmethod
-    def of(cls, study: Study, cases: Mapping[str, Sequence[Case]]) -> "Choice":
+    def of(cls, study: Study, cases: Mapping[str, Sequence[Case]]) -> Choice:
         drawn = drawn_without_liver(case for cohort in cases.values() for case in cohort)
         return cls(study.feature_sets, bool(study.segment_liver), drawn)
 

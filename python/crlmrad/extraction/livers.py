@@ -75,7 +75,7 @@ def _draw(case: Case, redraw: bool, weights: Path | None) -> Outline | None:
 
     try:
         load_segmented(case, note, redraw)
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:
         refusal(case, error)

@@ -122,7 +122,7 @@ def _further(wanted: Sequence[str]) -> list[str]:
 def _extract(case: Case, settings: dict, engine: str, wanted: tuple[str, ...]) -> _Patient:
     try:
         return _measured(case, Extraction.from_dict(settings), engine, wanted)
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:
         return _Patient(refusal=refusal(case, error))

@@ -48,7 +48,7 @@ def confirm_agreement(
     return {name: getattr(found, name) for name in _REPORTED}
 
 
-def _agree(case: Case, settings: dict) -> "Agreement | None":
+def _agree(case: Case, settings: dict) -> Agreement | None:
     from crlmrad.features.agreement import check_agreement
     from crlmrad.imaging.regions import load_regions
 

@@ -12,7 +12,7 @@ from crlmrad.features.boxes import as_image
 from crlmrad.features.settings import MASK_SETTINGS, Extraction
 from crlmrad.imaging.masks import Mask
 
-INSTALL_COMMAND = "pip install --no-build-isolation pyradiomics==3.0.1"
+INSTALL_COMMAND = "crlmrad fetch pyradiomics"
 # By default PyRadiomics holds the matrices of all voxels at once, which no memory is enough for.
 _VOXEL_BATCH = 200
 

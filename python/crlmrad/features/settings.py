@@ -93,7 +93,7 @@ class Extraction:
         """
         try:
             recorded = ast.literal_eval(diagnostics_settings)
-        except (ValueError, SyntaxError, TypeError, RecursionError):
+        except ValueError, SyntaxError, TypeError, RecursionError:
             return []
         if not isinstance(recorded, dict):
             return []

@@ -75,7 +75,7 @@ class Grid:
         """How far off a voxel's centre a point may be and still mean it, in voxels on each axis."""
         return np.clip(ROUNDING_MM / self.spacing_mm, TOLERANCE_VOXELS, 0.3)
 
-    def around(self, mask: Mask) -> "Grid":
+    def around(self, mask: Mask) -> Grid:
         """The part of the grid that the box of `mask` covers."""
         return Grid(mask.voxels.shape, self.points(mask.start), self.steps)
 

@@ -33,7 +33,7 @@ class Mask:
 
     @property
     def box(self) -> Box:
-        return tuple(map(slice, self.start, self.stop))
+        return tuple(map(slice, self.start, self.stop, strict=True))
 
     @property
     def count(self) -> int:
@@ -44,8 +44,10 @@ class Mask:
         voxels = np.zeros(stop - start, bool)
         low, high = np.maximum(start, self.start), np.minimum(stop, self.stop)
         if (low < high).all():
-            common = self.voxels[tuple(map(slice, low - self.start, high - self.start))]
-            voxels[tuple(map(slice, low - start, high - start))] = common
+            common = self.voxels[
+                tuple(map(slice, low - self.start, high - self.start, strict=True))
+            ]
+            voxels[tuple(map(slice, low - start, high - start, strict=True))] = common
         return voxels
 
     def values(self, volume: np.ndarray) -> np.ndarray:
@@ -62,12 +64,12 @@ class Mask:
         held[held] = self.voxels[tuple((indices[held] - self.start).T)]
         return held
 
-    def rim(self) -> "Mask":
+    def rim(self) -> Mask:
         """The voxels that touch the mask, which may lie beyond the scan."""
         inside = self.within(self.start - 1, self.stop + 1)
         return Mask(ndimage.maximum_filter(inside, size=3) & ~inside, self.start - 1)
 
-    def overlap(self, other: "Mask") -> int:
+    def overlap(self, other: Mask) -> int:
         """The number of voxels in both masks."""
         return int(np.count_nonzero(self.voxels & other.within(self.start, self.stop)))
 

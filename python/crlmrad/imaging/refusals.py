@@ -36,7 +36,7 @@ def reading(file: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (FileError, MemoryError, ImportError):
+    except FileError, MemoryError, ImportError:
         raise
     except InputError as error:
         raise FileError(file, str(error)) from None

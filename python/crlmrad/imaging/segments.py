@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from crlmrad.imaging.geometry import Grid
 from crlmrad.imaging.masks import Mask
 from crlmrad.imaging.placement import Placed
 
-Item = TypeVar("Item")
 _SAMPLED_PLANES = 5
 _SAMPLED_VOXELS = 300
 
@@ -71,7 +70,7 @@ class Outlines(Protocol):
         """The segments `numbers` (by default all) on `grid`, and a few points of `sampled`."""
 
 
-def sample_planes(planes: Sequence[Item]) -> Sequence[Item]:
+def sample_planes[Item](planes: Sequence[Item]) -> Sequence[Item]:
     """Enough of a structure's frames or contours to tell where it lies."""
     step = len(planes) // _SAMPLED_PLANES + 1
     return planes[step // 2 :: step]

@@ -69,7 +69,7 @@ MODELS = {model.name: model for model in (
 # fmt: on
 
 
-def family(name: str) -> "Family":
+def family(name: str) -> Family:
     """The search of the model called `name`. Its library is imported only now."""
     searched = {model.name: model.family for model in MODELS.values() if model.family}
     if name not in searched:

@@ -43,10 +43,10 @@ class FrozenModel:
     model: RiskModel
     background: Array
     novelty: Novelty
-    radiomic: "FrozenModel | None" = None
-    base: "FrozenModel | None" = None
+    radiomic: FrozenModel | None = None
+    base: FrozenModel | None = None
 
-    def able_with(self, sources: Collection[str]) -> "FrozenModel":
+    def able_with(self, sources: Collection[str]) -> FrozenModel:
         """This model or, if `sources` lack what it reads beside the features, its score alone."""
         whole = all(name in sources or is_feature_set(name) for name in self.description.sources)
         return self if whole else self.radiomic or self
@@ -109,7 +109,7 @@ class FrozenModel:
         (folder / "model.json").write_text(text, encoding="utf-8")
         return checksum
 
-    def _inputs(self, tables: Tables) -> tuple["FrozenModel", Mapping[str, pd.DataFrame]]:
+    def _inputs(self, tables: Tables) -> tuple[FrozenModel, Mapping[str, pd.DataFrame]]:
         if isinstance(tables, pd.DataFrame):
             tables = {
                 min(self.description.sources, key=lambda name: not is_feature_set(name)): tables

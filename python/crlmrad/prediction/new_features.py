@@ -105,7 +105,7 @@ def _effective(extraction: Extraction) -> dict[str, object]:
 def _parsed(text: str) -> dict[str, object]:
     try:
         return dict(ast.literal_eval(text))
-    except (ValueError, SyntaxError, TypeError, RecursionError):
+    except ValueError, SyntaxError, TypeError, RecursionError:
         return {}
 
 

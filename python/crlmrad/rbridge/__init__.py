@@ -1,8 +1,15 @@
 """The one door to R: calls the functions of `R/` in this process, through rpy2."""
 
+import os
+from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
+
+# Without R's development libraries pip builds rpy2's other mode alone. That works as well, but
+# rpy2 would print an error in every process before turning to it.
+if find_spec("_rinterface_cffi_api") is None:
+    os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
 
 
 def call(function: str, **arguments: Any) -> pd.DataFrame:

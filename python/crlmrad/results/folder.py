@@ -176,5 +176,5 @@ def _claim(path: Path) -> None:
 def _manifest(out: Path, name: str) -> dict:
     try:
         return json.loads((out / _PRIVATE / f"{name}.json").read_bytes())
-    except (FileNotFoundError, NotADirectoryError, json.JSONDecodeError):
+    except FileNotFoundError, NotADirectoryError, json.JSONDecodeError:
         return {}

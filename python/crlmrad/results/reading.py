@@ -27,8 +27,8 @@ class Results(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
             raise KeyError(f"These results have no {name!r}. They have: {', '.join(self.tables)}.")
-        read = read_features if name.startswith("features/") else read_csv
-        return read(self.path / f"{name}.csv")
+        ours = name in (f"features/{one}" for one in self.run.get("feature_sets", ()))
+        return (read_features if ours else read_csv)(self.path / f"{name}.csv")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.tables)
@@ -42,7 +42,7 @@ def read_results(path: str | Path) -> Results:
     folder = Path(path).expanduser().resolve()
     try:
         run = json.loads((folder / "run.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"{path} has no readable run.json. Give the folder that `--out` named, once the "
             "command has finished."

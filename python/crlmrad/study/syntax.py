@@ -129,7 +129,7 @@ def read_lines(lines: Sequence[str], flag: str) -> dict[str, Any]:
     for line in lines:
         try:
             pairs = _text_parser().load(line)
-        except (YAMLError, RecursionError, TypeError, ValueError):
+        except YAMLError, RecursionError, TypeError, ValueError:
             pairs = None
         if not isinstance(pairs, dict):
             raise InputError(

@@ -98,7 +98,7 @@ def parse_date(cell: str, order: DateOrder) -> datetime | None:
             parser.parse(cell, default=default, ignoretz=True).date()
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     date = readings.pop()
     whole = not readings and 1900 < date.year < 2200

@@ -66,7 +66,7 @@ class NumberFormat:
     @classmethod
     def of(
         cls, cells: pd.DataFrame, missing: Sequence[str] = (), confirmed: Sequence[str] = ()
-    ) -> "NumberFormat":
+    ) -> NumberFormat:
         def shows(column: pa.Array, mark: str, group: str) -> bool:
             pattern = _DECIMAL.replace("MARK", f"[{mark}]").replace("GROUP", f"[{group}]")
             return bool(

@@ -57,7 +57,7 @@ class Cache:
     def get(self, key: str) -> bytes | None:
         try:
             entry = memoryview((self.folder / key).read_bytes())
-        except (FileNotFoundError, PermissionError):
+        except FileNotFoundError, PermissionError:
             return None
         signature, body = entry[:_SIGNATURE_BYTES], entry[_SIGNATURE_BYTES:]
         if not hmac.compare_digest(signature, self._signature(key, body)):

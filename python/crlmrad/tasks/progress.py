@@ -50,7 +50,7 @@ def reported(file: Path) -> float:
     """The share of its work that a task has reported to `file`."""
     try:
         return float(file.read_text())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return 0.0
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from crlmrad.errors import InputError
 from crlmrad.tasks import progress
@@ -14,8 +14,6 @@ from crlmrad.tasks.entries import loaded
 from crlmrad.tasks.failures import WorkerLostError
 from crlmrad.tasks.fingerprint import fingerprint
 from crlmrad.tasks.pools import DaskPool, LocalPool, Task, default_jobs
-
-T = TypeVar("T")
 
 
 class Runner:
@@ -54,7 +52,7 @@ class Runner:
         self.release_workers()
         self._jobs, self._scheduler = min(self._jobs or jobs, jobs), None
 
-    def map(
+    def map[T](
         self,
         label: str,
         function: Callable[..., T],

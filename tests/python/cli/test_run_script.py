@@ -22,11 +22,11 @@ STAND_INS = {
         while [ -f hold ]; do sleep 0.02; done
         [ ! -f conda-fails ] && rm "$2/half-built" && cp stand-ins/{python,R} "$2/bin"
     """,
-    "python": 'echo "$2 $3" >> calls; [ ! -f "$2-fails" ]',
+    "python": 'echo "$2 $3" >> calls; [ ! -f "$2-fails" ] && [ ! -f "$4-fails" ]',
     "R": "echo R >> calls; [ ! -f R-fails ]",
 }
-LOCKED = ["conda create", *["pip install"] * 3, "crlmrad fetch", "R"]
-UNLOCKED = ["conda env", *["pip install"] * 2, "crlmrad fetch", "R"]
+LOCKED = ["conda create", *["pip install"] * 2, *["crlmrad fetch"] * 2, "R"]
+UNLOCKED = ["conda env", "pip install", *["crlmrad fetch"] * 2, "R"]
 
 
 class Clone:
@@ -103,7 +103,7 @@ def test_a_failed_step_stops_the_script_without_set_e_and_is_tried_again(clone, 
 
 
 def test_a_failed_download_of_the_liver_network_stops_nothing(clone):
-    (clone.folder / "crlmrad-fails").touch()
+    (clone.folder / "liver-fails").touch()
     assert clone.run() == LOCKED
     assert "./run crlmrad fetch liver" in clone.said
     assert clone.run() == []

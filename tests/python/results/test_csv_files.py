@@ -42,7 +42,7 @@ def test_r_and_pandas_read_flags_and_gaps_with_no_options(tmp_path):
 def test_features_come_back_exactly_and_their_names_stay_text(tmp_path):
     rng = np.random.default_rng(4)
     ids = ["007", "NA", "=1+1", 'a,"b"', " Müller\\"]
-    names = ["=whole", 'with "gaps", too', "NA", "größe"]
+    names = ["=whole", 'with "gaps", too', "NA", "größe\nin mm\\"]
     table = pd.DataFrame(
         rng.normal(size=(5, 4)) * 10.0 ** rng.integers(-30, 30, (5, 4)), ids, names
     )
@@ -54,7 +54,7 @@ def test_features_come_back_exactly_and_their_names_stay_text(tmp_path):
         pd.MultiIndex.from_arrays([cohorts, ids], names=["cohort", "patient"])
     )
     pd.testing.assert_frame_equal(read_features(file), expected.reset_index(), check_exact=True)
-    rows = list(csv.reader(file.read_text(encoding="utf-8").splitlines()))
+    rows = list(csv.reader(file.read_text(encoding="utf-8").splitlines(keepends=True)))
     assert (rows[0][2], *rows[3][:2], rows[2][3]) == ("'=whole", "'@a", "'=1+1", "")
 
     code = "cat(jsonlite::toJSON(crlmrad:::read_result_csv('x.csv', labels = 2), digits = I(17)))"

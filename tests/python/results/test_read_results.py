@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from crlmrad import InputError, read_results
-from crlmrad.results.csv_files import write_csv
+from crlmrad.results.csv_files import write_csv, write_features
 
 
 def test_tables_come_back_as_they_were_written(tmp_path):
@@ -15,18 +15,24 @@ def test_tables_come_back_as_they_were_written(tmp_path):
             "-risk": [0.1 + 0.2, np.nan, -1e-300],
         }
     )
-    written = {"predictions": frame, "features/lmax": frame.drop(columns="reduced")}
-    for name, table in written.items():
-        write_csv(table, tmp_path / f"{name}.csv")
+    for name in ("predictions", "features/lmax"):
+        write_csv(frame, tmp_path / f"{name}.csv")
     (tmp_path / "run.json").write_text('{"format_version": 1}')
 
     results = read_results(tmp_path)
     assert results.run == {"format_version": 1}
     assert list(results) == ["predictions", "features/lmax"]
-    for name, table in results.items():
-        pd.testing.assert_frame_equal(table, written[name], check_exact=True)
+    for table in results.values():
+        pd.testing.assert_frame_equal(table, frame, check_exact=True)
     with pytest.raises(KeyError, match="They have: predictions"):
         results["cox"]
+
+
+def test_whole_valued_features_come_back_as_floats(tmp_path):
+    write_features({"a": pd.DataFrame({"count": [1.0]}, ["007"])}, tmp_path / "features/lmax.csv")
+    (tmp_path / "run.json").write_text('{"format_version": 2, "feature_sets": {"lmax": 1}}')
+    expected = pd.DataFrame({"cohort": ["a"], "patient": ["007"], "count": [1.0]})
+    pd.testing.assert_frame_equal(read_results(tmp_path)["features/lmax"], expected)
 
 
 def test_an_unfinished_folder_is_refused(tmp_path):

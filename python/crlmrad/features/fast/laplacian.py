@@ -43,7 +43,7 @@ def _add_derivatives(
     block = np.empty((*plane_shape, LANES), image.dtype)
     # The last pass needs only the lines that cross the region, in groups of eight.
     crossing = inside.any(axis=last)
-    lines = np.pad(np.flatnonzero(crossing), (0, -crossing.sum() % LANES)).reshape(-1, LANES)
+    lines = np.pad(np.flatnonzero(crossing), (0, -int(crossing.sum()) % LANES)).reshape(-1, LANES)
     within = np.empty((len(passes), blocks, *crossing.shape, LANES), np.float32)
     across = np.empty((len(lines), inside.shape[last], LANES), np.float32)
     group, lane = np.divmod(crossing.cumsum().reshape(crossing.shape) - 1, LANES)

@@ -28,7 +28,7 @@ def cubic_spline(
 
     `read` gives a float64 copy of a box of the image.
     """
-    knots, weights = zip(*map(_knots_and_weights, positions, shape), strict=True)
+    knots, weights = zip(*map(_knots_and_weights, positions, shape, strict=True), strict=True)
     used = [slice(k.min(), k.max() + 1) for k in knots]
     coefficients = _coefficients(read, shape, used)
     planes, rows, columns = (k - side.start for k, side in zip(knots, used, strict=True))

@@ -3,16 +3,12 @@
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from pydicom import Dataset
 
 from crlmrad.imaging.dicom.elements import group, plane, text
 from crlmrad.imaging.folders import Stored
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -74,7 +70,9 @@ def slices_of(file: Stored, dataset: Dataset) -> list[Slice]:
     return slices
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](
+    items: Iterable[Item], key: Callable[[Item], Key]
+) -> dict[Key, list[Item]]:
     """`items` by their key, both in order of appearance."""
     groups: dict[Key, list[Item]] = {}
     for item in items:

@@ -1,13 +1,10 @@
 """Early stopping: which rows it watches, and which epoch it keeps."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 import numpy as np
 
 from crlmrad.models.samples import Array, Fold, Sample
-
-Model = TypeVar("Model")
 
 PATIENCE = 10
 WATCHED_SHARE = 0.2
@@ -31,7 +28,7 @@ def split_for_stopping(data: Fold | Sample, seed: int) -> tuple[Sample, Sample]:
     return train.rows(~watched), train.rows(watched) if watched.any() else train
 
 
-def stop_early(
+def stop_early[Model](
     epochs: Iterable[tuple[float, Model]], patience: int = PATIENCE
 ) -> tuple[Model, int]:
     """Draw (loss, model) pairs until `patience` in a row bring no lower loss.

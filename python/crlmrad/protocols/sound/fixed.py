@@ -163,7 +163,7 @@ class _Regression:
     predictor: Additive
 
     @classmethod
-    def fit(cls, terms: Mapping[str, Columns], score: Score | None, on: Patients) -> "_Regression":
+    def fit(cls, terms: Mapping[str, Columns], score: Score | None, on: Patients) -> _Regression:
         x = np.column_stack(
             [one.training for one in terms.values()] + ([score.inner] if score else [])
         )
