@@ -133,7 +133,7 @@ def by_pyradiomics(folder: Path, extraction: str) -> tuple[dict[str, pd.Series],
     for name in (*(f"lesion-{number:02}" for number in range(1, 11)), "rim", "background"):
         mask = sitk.ReadImage(folder / f"{name}.nrrd")
         start = time.process_time()
-        values[name] = pd.Series({k: float(v) for k, v in extractor.execute(ct, mask).items()})
+        values[name] = pd.Series({k: float(v.real) for k, v in extractor.execute(ct, mask).items()})
         seconds += time.process_time() - start
         voxels[name] = np.count_nonzero(sitk.GetArrayViewFromImage(mask))
     each = pd.DataFrame(values).filter(like="lesion-")

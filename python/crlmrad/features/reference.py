@@ -27,7 +27,8 @@ def reference_measurer(
 ) -> Callable[[Mask], dict[str, float]]:
     """A function from a mask on the image's grid to PyRadiomics' features of it."""
     execute = _executor(image, extraction)
-    return lambda mask: {name: float(value) for name, value in execute(mask).items()}
+    # Features from eigenvalues arrive as complex numbers, though they are real.
+    return lambda mask: {name: float(value.real) for name, value in execute(mask).items()}
 
 
 def reference_maps(image: sitk.Image, mask: Mask, extraction: Extraction) -> dict[str, sitk.Image]:

@@ -57,7 +57,7 @@ def test_every_region_has_the_features_that_pyradiomics_gives_it(tmp_path, extra
 
     def expected(voxels):
         found = extractor.execute(truth.image(truth.hu), truth.image(voxels))
-        return pd.Series({k: float(v) for k, v in found.items() if "diagnostics" not in k})
+        return pd.Series({k: float(v.real) for k, v in found.items() if "diagnostics" not in k})
 
     each = pd.DataFrame([expected(lesion) for lesion in truth.lesions])
     voxels = [lesion.sum() for lesion in truth.lesions]

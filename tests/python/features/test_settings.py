@@ -38,7 +38,7 @@ def write(folder, sections):
 def plain_pyradiomics(path, image, mask):
     """PyRadiomics reading the file itself: its features, and the settings that it records."""
     result = pyradiomics_extractor(path).execute(image, mask)
-    values = {k: float(v) for k, v in result.items() if not k.startswith("diagnostics")}
+    values = {k: float(v.real) for k, v in result.items() if not k.startswith("diagnostics")}
     recorded = str(result["diagnostics_Configuration_Settings"])
     return pd.Series(values).rename_axis("feature"), recorded
 
@@ -86,7 +86,7 @@ def test_paper_settings_are_the_published_file(reference_data):
 
 def test_missing_pyradiomics_is_named_with_the_setting_that_needs_it(monkeypatch):
     monkeypatch.setattr(reference, "is_installed", lambda: False)
-    with pytest.raises(InputError, match=r"force2D needs PyRadiomics.*pip install"):
+    with pytest.raises(InputError, match=r"force2D needs PyRadiomics.*fetch pyradiomics"):
         extract_features(*lesion(), settings(setting={"force2D": True}))
     assert len(extract_features(*lesion())) == 1246
 

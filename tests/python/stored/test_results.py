@@ -15,7 +15,7 @@ def test_a_results_folder_gives_every_stored_table(name, version):
     assert len(results) == len(files) > 1
     for file in files:
         table = results[str(file.relative_to(folder).with_suffix(""))]
-        expected = pd.read_csv(file, dtype={"patient": str}, float_precision="round_trip")
+        expected = pd.read_csv(file, dtype={"patient": str})
         assert len(table) == len(expected)
         for column in expected.dropna(axis=1, how="all"):
             assert table[column].dropna().tolist() == expected[column].dropna().tolist()

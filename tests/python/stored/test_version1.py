@@ -9,7 +9,7 @@ STUDY = FIXTURES / "study"
 
 
 def stored(path):
-    return pd.read_csv(path, dtype={"patient": str}, float_precision="round_trip")
+    return pd.read_csv(path, dtype={"patient": str})
 
 
 def assert_stored_risks(rows, kind):

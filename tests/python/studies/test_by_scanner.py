@@ -42,7 +42,7 @@ def results(tcia, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def raw(tcia):
-    clinical = pd.read_excel(tcia / "clinical.xlsx").set_index("Patient-ID")
+    clinical = pd.read_excel(tcia / "clinical.xlsx", engine="openpyxl").set_index("Patient-ID")
     table = pd.read_csv(tcia / "features.csv", index_col=0)
     table = table.join(clinical[clinical.columns.difference(table.columns)]).copy()
     return table.assign(discovery=table.index.isin((tcia / "lightspeed16.txt").read_text().split()))
@@ -98,7 +98,7 @@ def test_moved_models_repeat_the_validation_risks(results, tcia, tmp_path, endpo
     if role == "explained" and (frozen / "radiomic").exists():
         frozen /= "radiomic"
     moved = shutil.copytree(frozen, tmp_path / "elsewhere")
-    clinical = pd.read_excel(tcia / "clinical.xlsx")
+    clinical = pd.read_excel(tcia / "clinical.xlsx", engine="openpyxl")
     clinical = clinical.drop(columns=clinical.filter(regex="months|vital|progression").columns)
     clinical.to_csv(tmp_path / "clinical.csv", index=False)
     options = "--clinical", tmp_path / "clinical.csv", "--out", tmp_path / "out"

@@ -52,7 +52,7 @@ FORMS = {
         t.rename(columns={"patient": " Patient ", "fong": "FONG"})
     ),
     "ids' case and spaces": lambda t: text(t.assign(patient=" " + t["patient"].str.lower() + " ")),
-    "trailing separator": lambda t: text(t, lineterminator=",\n"),
+    "trailing separator": lambda t: text(t).replace("\n", ",\n"),
     "other order": lambda t: text(t.iloc[::-1, ::-1]),
     "pandas' row numbers": lambda t: t.to_csv(),
     "ids in an unnamed column": lambda t: text(t.rename(columns={"patient": ""})),
