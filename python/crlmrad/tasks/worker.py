@@ -35,7 +35,7 @@ ENVIRONMENT = {
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(512 * 2**20),
 }
-_GROWTH_BEFORE_RESTART_BYTES = 1_600_000_000
+_GROWTH_BEFORE_RESTART_BYTES = 2_000_000_000
 _one_task_at_a_time = threading.Lock()
 
 
@@ -46,7 +46,7 @@ def start_local(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Most collections free nothing, and each full one takes a tenth of a second.
     gc.set_threshold(10_000, 10, 100)
-    # Under loky's own limit, importing TensorFlow looks like a leak and restarts the worker.
+    # Under loky's own limit, importing TensorFlow and torch looks like a leak and restarts the worker.
     process_executor._MAX_MEMORY_LEAK_SIZE = _GROWTH_BEFORE_RESTART_BYTES
 
     def watch() -> None:

@@ -61,3 +61,14 @@ def test_the_shortcuts_leave_the_gradients_as_they_are(trained, planted):
         parts = [part.grad.ravel() for part in network.parameters() if part.grad is not None]
         gradients.append(torch.cat(parts))
     np.testing.assert_allclose(*gradients, atol=1e-4)
+
+
+def test_the_steps_are_those_of_torchs_adam():
+    ours, theirs = (torch.linspace(-1, 2, 7).requires_grad_() for _ in range(2))
+    step, optimiser = tabnet._adam(0.05), torch.optim.Adam([theirs], 0.05, fused=True)
+    for _ in range(20):
+        ours.grad, theirs.grad = ours.detach().sin(), theirs.detach().sin()
+        step([ours])
+        optimiser.step()
+    assert torch.equal(ours, theirs)
+    assert not torch.equal(ours, torch.linspace(-1, 2, 7))

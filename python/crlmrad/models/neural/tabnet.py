@@ -4,12 +4,13 @@ The library's own loop drops the last batch, which here is the only one, and its
 batch-normalisation statistics need hundreds of steps to settle.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
 from pytorch_tabnet.tab_network import GBN, TabNetNoEmbeddings
+from torch.optim.adam import adam
 
 from crlmrad.models.neural.predictors import Affine, TabNetPredictor, sparsemax_threshold
 from crlmrad.models.neural.stopping import cross_entropy, stop_early
@@ -18,6 +19,15 @@ from crlmrad.models.search import Parameters
 
 MAX_BATCH = 256
 PATIENCE = 15
+# The defaults of `torch.optim.Adam`.
+_ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "weight_decay": 0,
+    "amsgrad": False,
+    "maximize": False,
+}
 
 
 def fit_tabnet(
@@ -68,12 +78,13 @@ def epochs(network: Any, parameters: Parameters, learn: Sample, seed: int) -> It
     x = torch.tensor(learn.x, dtype=torch.float32)
     outcome = torch.tensor(learn.outcome, dtype=torch.int64)
     weights = list(network.parameters())
-    optimiser = torch.optim.Adam(weights, parameters["learning_rate"], fused=True)
+    step = _adam(parameters["learning_rate"])
     rng = np.random.default_rng(seed)
     batches = -(-len(x) // MAX_BATCH)
 
     def differentiate(rows: Array) -> None:
-        optimiser.zero_grad()
+        for weight in weights:
+            weight.grad = None
         logits, negative_entropy = network(x[rows])
         loss = torch.nn.functional.cross_entropy(logits, outcome[rows])
         (loss - parameters["lambda_sparse"] * negative_entropy).backward()
@@ -84,9 +95,25 @@ def epochs(network: Any, parameters: Parameters, learn: Sample, seed: int) -> It
     for _ in range(parameters["max_epochs"]):
         # Batches of equal size: none is dropped, and none has a single row.
         for rows in np.array_split(rng.permutation(len(x)), batches):
-            optimiser.step()
+            step([weight for weight in weights if weight.grad is not None])
             differentiate(rows)
         yield network
+
+
+def _adam(rate: float) -> Callable[[list[Any]], None]:
+    """The step of `torch.optim.Adam`. That class loads a compiler, at a cost of seconds."""
+    state: list[list[Any]] = []
+
+    @torch.no_grad()
+    def step(weights: list[Any]) -> None:
+        if not state:
+            state.extend([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+            state.append([torch.zeros(()) for _ in weights])
+        means, squares, steps = state
+        gradients = [weight.grad for weight in weights]
+        adam(weights, gradients, means, squares, [], steps, fused=True, lr=rate, **_ADAM)
+
+    return step
 
 
 def export(network: Any) -> TabNetPredictor:
