@@ -46,7 +46,7 @@ def start_local(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Most collections free nothing, and each full one takes a tenth of a second.
     gc.set_threshold(10_000, 10, 100)
-    # Under loky's own limit, importing TensorFlow and torch looks like a leak and restarts the worker.
+    # Under loky's own limit, loading the networks' libraries looks like a leak and ends the worker.
     process_executor._MAX_MEMORY_LEAK_SIZE = _GROWTH_BEFORE_RESTART_BYTES
 
     def watch() -> None:

@@ -1,5 +1,7 @@
 """SHAP values against their definition, which is computed here from the risk alone."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from math import comb
 
@@ -174,3 +176,16 @@ def test_rows_with_gaps_are_refused():
     x, background = rows_and_background(6)
     with pytest.raises(InputError, match="no gaps"):
         shap_values(predictor("logit", 6), x * np.nan, background, 1)
+
+
+def test_the_first_table_to_be_explained_is_not_held_for_ever():
+    code = """if True:
+        import gc, weakref, numpy as np
+        from crlmrad.models.additive import Additive
+        from crlmrad.models.shapley import shap_values
+        x = np.eye(3)
+        shap_values(Additive(np.ones(3)), x, x, 0)
+        x = weakref.ref(x)
+        gc.collect()
+        print(x() is None)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"

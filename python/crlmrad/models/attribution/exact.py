@@ -12,6 +12,10 @@ from crlmrad.models.trees import Trees
 # The rows are copied several times on their way, and a table may be hundreds of megabytes.
 _ROWS_AT_ONCE = 100
 
+# shap keeps the errors of its optional imports, and through them the tables of its first caller.
+for _, _error in shap.utils._general.import_errors.values():
+    _error.__traceback__ = None
+
 
 def additive_values(model: Additive, x: Array, background: Array) -> Array:
     """The values of the model's score, which is linear in its terms."""
