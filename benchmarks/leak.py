@@ -17,6 +17,8 @@ from crlmrad.results.key import Key
 from crlmrad.study.settings import load_study
 
 SHUFFLES = 5
+# One shuffle's AUC has a standard deviation of 0.06, so five cannot tell 0.55 from chance.
+QUICK_SHUFFLES = 100
 KEY = Key("sound", "recurrence", "ratio", False, "random_forest")
 
 
@@ -34,6 +36,11 @@ def main() -> None:
     print("| Outcomes | `paper` | `sound` |\n|---|---|---|")
     for name, auc in {"Real": both_protocols(patients), f"{SHUFFLES} shuffles": shuffled}.items():
         print(f"| {name} | {auc[0]:.2f} | {auc[1]:.2f} |")
+    quick = [
+        out_of_fold_estimate(KEY, patients.shuffled(seed).untimed(), Effort("quick"))
+        for seed in range(QUICK_SHUFFLES)
+    ]
+    print(f"| {QUICK_SHUFFLES} shuffles, `budget: quick` | | {np.mean(quick):.2f} |")
 
 
 if __name__ == "__main__":
